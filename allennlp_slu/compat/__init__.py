@@ -1,0 +1,25 @@
+"""Runs the unmodified AllenNLP 2.10.1 on current libraries.
+
+This is the only package that patches, and it imports nothing else of ours. Each patch names the
+AllenNLP module whose import triggers it, so importing this package alone changes nothing.
+"""
+
+from allennlp_slu.compat import (
+    archives,
+    console,
+    missing_imports,
+    models_package,
+    tokenization,
+    torch_changes,
+    transformer_weights,
+)
+
+__all__ = [
+    "archives",
+    "console",
+    "missing_imports",
+    "models_package",
+    "tokenization",
+    "torch_changes",
+    "transformer_weights",
+]

@@ -1,0 +1,108 @@
+"""Unpacks archives safely, writes them whole or not at all, and lets a plugin take part."""
+
+import functools
+import gzip
+import os
+import shutil
+import tarfile
+import tempfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+from allennlp_slu.compat.registry import after
+
+# Each is entered with the folder that `load_archive` is about to build a model from.
+LOADING_CONTEXTS: list[Callable[[Path], AbstractContextManager[None]]] = []
+# Names in a run folder that are archived even when `include_in_archive` omits them.
+ALWAYS_INCLUDED: list[str] = []
+
+UNREADABLE = (tarfile.TarError, EOFError, gzip.BadGzipFile, zlib.error)
+
+
+class BadArchiveError(ValueError):
+    """A file cannot be unpacked as a model archive."""
+
+
+def _checked_members(tar: tarfile.TarFile, source: str) -> Iterator[tarfile.TarInfo]:
+    for member in tar:
+        # Windows paths know both separators and drives, so this check serves every system.
+        paths = [PureWindowsPath(member.name), PureWindowsPath(member.linkname)]
+        if any(path.anchor or ".." in path.parts for path in paths):
+            problem = "has a path that leaves the archive's folder"
+        elif not (member.isfile() or member.isdir() or member.islnk()):
+            problem = "is a symbolic link or a special file"
+        else:
+            yield member
+            continue
+        raise BadArchiveError(f"Refusing {source}: its member {member.name!r} {problem}.")
+
+
+def _unpack(source: str, folder: str) -> None:
+    try:
+        with gzip.open(source) as stream, tarfile.open(fileobj=stream, mode="r|") as tar:
+            if hasattr(tarfile, "data_filter"):  # From Python 3.11.4.
+                tar.extraction_filter = tarfile.data_filter
+            tar.extractall(folder, _checked_members(tar, source))
+            while stream.read(1 << 20):  # gzip verifies its checksum only at the end.
+                pass
+    except UNREADABLE as error:
+        raise BadArchiveError(
+            f"{source} is truncated, damaged or not a model archive ({error})."
+        ) from error
+
+
+@contextmanager
+def extracted_archive(resolved_archive_file: Any, cleanup: bool = True) -> Iterator[str]:
+    folder = tempfile.mkdtemp()
+    with ExitStack() as stack:
+        stack.callback(shutil.rmtree, folder, ignore_errors=True)
+        _unpack(os.fspath(resolved_archive_file), folder)
+        if not cleanup:
+            stack.pop_all()
+        yield folder
+
+
+@after("allennlp.models.archival")
+def safe_loading(module: Any) -> None:
+    original = module.load_archive
+
+    @functools.wraps(original)
+    def load_archive(archive_file: Any, *args: Any, **kwargs: Any) -> Any:
+        with ExitStack() as stack:
+            folder = Path(module.cached_path(archive_file))
+            if not folder.is_dir():
+                folder = Path(stack.enter_context(extracted_archive(folder)))
+            if not (folder / module.CONFIG_NAME).is_file():
+                raise BadArchiveError(
+                    f"{archive_file} is not a model archive or run folder: it has no config.json."
+                )
+            for context in LOADING_CONTEXTS:
+                stack.enter_context(context(folder))
+            return original(str(folder), *args, **kwargs)
+
+    module.load_archive, module.extracted_archive = load_archive, extracted_archive
+
+
+@after("allennlp.models.archival")
+def whole_writing(module: Any) -> None:
+    original = module.archive_model
+
+    @functools.wraps(original)
+    def archive_model(
+        serialization_dir: Any,
+        weights: str = module._DEFAULT_WEIGHTS,
+        archive_path: Any = None,
+        include_in_archive: list[str] | None = None,
+    ) -> str:
+        target = Path(archive_path or serialization_dir)
+        if target.is_dir():
+            target /= "model.tar.gz"
+        included = list(dict.fromkeys([*(include_in_archive or []), *ALWAYS_INCLUDED]))
+        partial = target.with_name(f"{target.name}.partial")
+        original(serialization_dir, weights, partial, included)
+        return str(partial.replace(target))
+
+    module.archive_model = archive_model

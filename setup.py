@@ -1,0 +1,67 @@
+import re
+from pathlib import Path
+
+from setuptools import find_packages, setup
+from setuptools.command.build_py import build_py
+
+HERE = Path(__file__).parent
+HOOK = "allennlp_slu_hook.pth"
+(VERSION,) = re.findall(
+    r'^__version__ = "(.+)"', (HERE / "allennlp_slu/__init__.py").read_text("utf-8"), re.MULTILINE
+)
+
+
+class BuildWithHook(build_py):
+    """Puts the `.pth` file at the top of site-packages, where Python runs it at start-up."""
+
+    def run(self) -> None:
+        super().run()
+        # An editable install ships nothing from the build folder.
+        editable = self.editable_mode
+        folder = self.get_finalized_command("install").install_lib if editable else self.build_lib
+        self.mkpath(folder)
+        self.copy_file(HOOK, str(Path(folder, HOOK)))
+
+
+setup(
+    name="allennlp-slu",
+    version=VERSION,
+    description="Spoken language understanding for AllenNLP",
+    long_description=(HERE / "README.md").read_text("utf-8"),
+    long_description_content_type="text/markdown",
+    license="Apache-2.0",
+    python_requires=">=3.11",
+    packages=find_packages(include=["allennlp_slu", "allennlp_slu.*"]),
+    py_modules=["allennlp_slu_hook"],
+    package_data={"allennlp_slu": ["py.typed", "corpus/samples/*/*"]},
+    # AllenNLP itself is absent: pip would enforce its 2022 pins. `allennlp-slu setup` installs it
+    # without them, and its real needs are declared here. Each range starts at the tested release.
+    install_requires=[
+        "torch>=2.13,<2.15",
+        "transformers>=5.24,<5.25",
+        "tokenizers>=0.23,<0.24",
+        "huggingface-hub>=1.33,<2",
+        "spacy>=3.8,<3.9",
+        "numpy>=2.4,<3",
+        "regex>=2026.1",
+        "more-itertools>=11.2,<12",
+        "tqdm>=4.70,<5",
+        # Only AllenNLP imports these.
+        "base58>=2.1,<3",
+        "cached-path>=1.8,<2",
+        "dill>=0.4,<0.5",
+        "fairscale>=0.4.13,<0.5",
+        "h5py>=3.16,<4",
+        "jsonnet>=0.22,<0.23",
+        "lmdb>=3.0,<4",
+        "nltk>=3.10,<4",
+        "requests>=2.34,<3",
+        "scikit-learn>=1.9,<2",
+        "scipy>=1.17,<2",
+        "tensorboardX>=2.6,<3",
+        "termcolor>=3.4,<4",
+    ],
+    extras_require={"dev": ["build", "hypothesis", "mypy", "pytest", "ruff"]},
+    entry_points={"console_scripts": ["allennlp-slu = allennlp_slu.commands.main:main"]},
+    cmdclass={"build_py": BuildWithHook},
+)
