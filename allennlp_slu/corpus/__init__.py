@@ -1,0 +1,1 @@
+"""Utterances and the files they come from. Imports neither torch nor AllenNLP."""

@@ -1,0 +1,1 @@
+"""From scores to answers, and counting the right ones. Imports neither torch nor AllenNLP."""

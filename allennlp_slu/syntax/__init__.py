@@ -1,0 +1,1 @@
+"""Words, dependency heads and the masks made from them. Imports neither torch nor AllenNLP."""
