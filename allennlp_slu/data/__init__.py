@@ -1,0 +1,16 @@
+"""Turns utterances into AllenNLP instances."""
+
+from allennlp_slu.data.parsers import DependencyParser, SpacyParser
+from allennlp_slu.data.reader import SluReader
+from allennlp_slu.data.syntax_mask_indexer import SyntaxMaskIndexer
+from allennlp_slu.data.transformer_indexer import SluTransformerIndexer
+from allennlp_slu.data.word_tokenizer import WordTokenizer
+
+__all__ = [
+    "DependencyParser",
+    "SluReader",
+    "SluTransformerIndexer",
+    "SpacyParser",
+    "SyntaxMaskIndexer",
+    "WordTokenizer",
+]

@@ -1,0 +1,112 @@
+"""Fetches a pretrained encoder's tokenizer, config and weights, and stores the first two."""
+
+import json
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from huggingface_hub import try_to_load_from_cache
+from transformers import AutoConfig, AutoModel, AutoTokenizer
+
+from allennlp_slu.errors import SluError
+from allennlp_slu.stored_files import StoredFiles, is_restoring, name_for
+from allennlp_slu.syntax.pieces import PieceTokenizer
+
+logger = logging.getLogger(__name__)
+
+
+@contextmanager
+def _fetching(model_name: str) -> Iterator[None]:
+    """Leaves out transformers' progress bar and its table of unused weights."""
+    settings = transformers.logging
+    verbosity, had_bars = settings.get_verbosity(), settings.is_progress_bar_enabled()
+    settings.set_verbosity_error()
+    try:
+        if not _is_download_ahead(model_name):
+            settings.disable_progress_bar()
+        yield
+    except (OSError, ValueError) as error:
+        raise SluError(
+            f"Cannot load the encoder {model_name!r}. Give a model on the Hugging Face Hub, or a "
+            f"folder written by save_pretrained. transformers says: {error}"
+        ) from error
+    finally:
+        settings.set_verbosity(verbosity)
+        if had_bars:
+            settings.enable_progress_bar()
+
+
+def _is_download_ahead(model_name: str) -> bool:
+    if Path(model_name).exists():
+        return False
+    return not isinstance(try_to_load_from_cache(model_name, "model.safetensors"), str)
+
+
+def load_tokenizer(model_name: str, serialization_dir: str | None) -> PieceTokenizer:
+    document = StoredFiles(serialization_dir).read_or_fetch(
+        name_for("tokenizer", model_name, "json"), lambda: _describe_tokenizer(model_name)
+    )
+    return PieceTokenizer(document)
+
+
+def _describe_tokenizer(model_name: str) -> bytes:
+    with _fetching(model_name):
+        config = AutoConfig.from_pretrained(model_name)
+        tokenizer = AutoTokenizer.from_pretrained(model_name)
+    backend = getattr(tokenizer, "backend_tokenizer", None)
+    if backend is None or len(tokenizer) <= len(tokenizer.all_special_tokens):
+        raise SluError(f"The encoder {model_name!r} has no tokenizer in the tokenizers format.")
+    backend.no_truncation()  # sentence-transformers models come set to cut at 128 pieces.
+    backend.no_padding()
+    probe = backend.encode("a")
+    inner = [index for index, special in enumerate(probe.special_tokens_mask) if not special]
+    definition = json.loads(backend.to_str())
+    if (definition["pre_tokenizer"] or {}).get("type") == "ByteLevel":
+        # Without its leading space, RoBERTa cuts a word as if it were the middle of one.
+        definition["pre_tokenizer"]["add_prefix_space"] = True
+    padding = tokenizer.pad_token_id or 0
+    document = {
+        "tokenizer": definition,
+        "start": probe.ids[: inner[0]],
+        "end": probe.ids[inner[-1] + 1 :],
+        "padding": padding,
+        "unknown": padding if tokenizer.unk_token_id is None else tokenizer.unk_token_id,
+        "max_pieces": min(tokenizer.model_max_length, _num_positions(config)),
+    }
+    return json.dumps(document).encode()
+
+
+def _num_positions(config: Any) -> float:
+    with torch.device("meta"):
+        embeddings = getattr(AutoModel.from_config(config), "embeddings", None)
+    # RoBERTa and its kin number positions from after the padding id.
+    padding = getattr(getattr(embeddings, "position_embeddings", None), "padding_idx", None)
+    positions = getattr(config, "max_position_embeddings", -1)
+    return float("inf") if positions < 0 else positions - (0 if padding is None else padding + 1)
+
+
+def load_transformer(
+    model_name: str, serialization_dir: str | None
+) -> transformers.PreTrainedModel:
+    """The pretrained encoder or, when a trained model is loading, a blank one of its shape."""
+    stored, name = StoredFiles(serialization_dir), name_for("encoder", model_name, "json")
+    if is_restoring() and (content := stored.read(name)) is not None:
+        config = AutoConfig.for_model(**json.loads(content))
+        transformer = AutoModel.from_config(config, dtype=torch.float32)
+    else:
+        with _fetching(model_name):
+            transformer, report = AutoModel.from_pretrained(
+                model_name, dtype=torch.float32, output_loading_info=True
+            )
+        if missing := [key for key in report["missing_keys"] if not key.startswith("pooler.")]:
+            logger.warning("%s lacks these weights, which start at random: %s", model_name, missing)
+        settings = json.loads(transformer.config.to_json_string(use_diff=False))
+        settings.pop("_name_or_path", None)
+        stored.write(name, json.dumps(settings, indent=2).encode())
+    if getattr(transformer, "pooler", None) is not None:
+        transformer.pooler = None  # Never read, and a weight with no gradient stops `distributed`.
+    return transformer.train()

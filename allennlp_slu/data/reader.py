@@ -1,0 +1,188 @@
+"""The `slu` dataset reader."""
+
+import logging
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any, Optional
+
+from allennlp.data import DatasetReader, Field, Instance, Token, TokenIndexer
+from allennlp.data.fields import MetadataField, TextField
+from allennlp.data.token_indexers import (
+    PretrainedTransformerMismatchedIndexer,
+    SingleIdTokenIndexer,
+)
+from allennlp.data.vocabulary import DEFAULT_OOV_TOKEN
+from more_itertools import chunked
+
+from allennlp_slu.corpus.requests import utterance_from_request
+from allennlp_slu.corpus.sources import read_utterances
+from allennlp_slu.corpus.splitting import Limits, fit_splitter, with_words
+from allennlp_slu.corpus.tags import tags_from_slots
+from allennlp_slu.corpus.utterance import Utterance, reported_at
+from allennlp_slu.data.fields import (
+    INTENT_NAMESPACE,
+    NO_LABEL,
+    SLOT_NAMESPACE,
+    LabelsField,
+    SquareMaskField,
+)
+from allennlp_slu.data.parsers import DependencyParser
+from allennlp_slu.data.syntax_mask_indexer import SyntaxMaskIndexer
+from allennlp_slu.data.transformer_indexer import SluTransformerIndexer
+from allennlp_slu.errors import ArchiveError, Refusal
+from allennlp_slu.stored_files import StoredFiles, is_restoring
+from allennlp_slu.syntax.masks import MaskRule
+from allennlp_slu.syntax.pieces import check_room
+from allennlp_slu.syntax.words import Splitter
+
+logger = logging.getLogger(__name__)
+
+_PARSING_BATCH_SIZE = 256
+_SPLITTER_FILE = "splitter.json"
+
+
+@DatasetReader.register("slu")
+class SluReader(DatasetReader):
+    """Reads a path, `slu://NAME/SPLIT`, or a list of them.
+
+    An instance has `tokens` and `metadata`, an `ancestor_mask` when there is a `parser` or a
+    `mask`, and `intents` and `tags` when any row of the data is annotated with them.
+
+    # Parameters
+
+    parser : Parses the rows that do not give their own `heads`.
+    mask : `ancestors` (the default with a parser), `ancestors_and_children` or `full`.
+    max_children : How many children `ancestors_and_children` adds.
+    max_words, max_characters : Longer utterances are refused, never cut.
+    format, encoding : Overrule what the path suggests.
+    """
+
+    def __init__(
+        self,
+        token_indexers: Optional[dict[str, TokenIndexer]] = None,
+        parser: Optional[DependencyParser] = None,
+        mask: Optional[str] = None,
+        max_children: int = MaskRule.max_children,
+        max_words: int = Limits.max_words,
+        max_characters: int = Limits.max_characters,
+        format: Optional[str] = None,
+        encoding: Optional[str] = None,
+        max_instances: Optional[int] = None,
+        serialization_dir: Optional[str] = None,
+    ) -> None:
+        super().__init__(
+            max_instances=max_instances,
+            manual_distributed_sharding=True,
+            manual_multiprocess_sharding=True,
+            serialization_dir=serialization_dir,
+        )
+        self._token_indexers = token_indexers or {"tokens": SingleIdTokenIndexer()}
+        self._parser = parser
+        uses_syntax = parser is not None or mask is not None
+        self._mask_rule = MaskRule(mask or "ancestors", max_children) if uses_syntax else None
+        self._limits = Limits(max_words, max_characters)
+        self._format = format
+        self._encoding = encoding
+        self._stored = StoredFiles(serialization_dir)
+        self._splitter = self._stored_splitter()
+        if self._splitter is None and is_restoring():
+            raise ArchiveError(f"The model is damaged: it has no slu/{_SPLITTER_FILE}.")
+
+    def _stored_splitter(self) -> Splitter | None:
+        content = self._stored.read(_SPLITTER_FILE)
+        return None if content is None else Splitter.from_bytes(content)
+
+    def _settle_splitter(self, utterances: Sequence[Utterance]) -> None:
+        """Fits the splitter to the first data that a run reads, which is its training data."""
+        if self._splitter is None and self._stored.writable:
+            self._splitter = self._stored_splitter() or fit_splitter(utterances)
+            self._stored.write(_SPLITTER_FILE, self._splitter.to_bytes())
+
+    def _read(self, file_path: Any) -> Iterator[Instance]:
+        sources = [file_path] if isinstance(file_path, str | os.PathLike) else file_path
+        utterances = [
+            utterance
+            for source in sources
+            for utterance in read_utterances(source, self._format, self._encoding)
+        ]
+        self._settle_splitter(utterances)
+        # Every instance of a batch needs the same fields, so the whole data decides.
+        has_intents = any(utterance.intents is not None for utterance in utterances)
+        has_slots = any(utterance.slots is not None for utterance in utterances)
+        # Every row is checked before any is parsed, so that a mistake shows at once.
+        share = [self.prepare(utterance) for utterance in self.shard_iterable(utterances)]
+        if blank := [utterance for utterance in share if not utterance.words]:
+            logger.warning(
+                "%s: the text is blank (%d such rows). They teach nothing, and get no intent.",
+                blank[0].place,
+                len(blank),
+            )
+        for batch in chunked(share, _PARSING_BATCH_SIZE):
+            yield from self.make_instances(batch, has_intents, has_slots)
+
+    def prepare(self, utterance: Utterance) -> Utterance:
+        """Gives the utterance its words, or refuses it. What passes can become an instance."""
+        with reported_at(utterance.place):
+            utterance = with_words(utterance, self._splitter or Splitter(), self._limits)
+            for indexer in self._token_indexers.values():
+                _check_fits(indexer, utterance.word_texts)
+            if self._lacks_heads(utterance) and self._parser is None:
+                raise Refusal(
+                    "the mask needs a parse. Give `heads`, or give the reader a `parser`."
+                )
+        return utterance
+
+    def _lacks_heads(self, utterance: Utterance) -> bool:
+        needed = self._mask_rule is not None and self._mask_rule.needs_heads
+        return needed and utterance.heads is None and bool(utterance.words)
+
+    def make_instances(
+        self, prepared: Sequence[Utterance], intents: bool = False, slots: bool = False
+    ) -> list[Instance]:
+        """Parses the utterances together. `intents` and `slots` ask for those gold fields."""
+        utterances = list(prepared)
+        unparsed = [index for index, each in enumerate(utterances) if self._lacks_heads(each)]
+        if unparsed and self._parser is not None:
+            parses = self._parser.parse([utterances[index].word_texts for index in unparsed])
+            for index, heads in zip(unparsed, parses, strict=True):
+                utterances[index] = replace(utterances[index], heads=tuple(heads))
+        return [self._instance(utterance, intents, slots) for utterance in utterances]
+
+    def _instance(self, utterance: Utterance, intents: bool, slots: bool) -> Instance:
+        # Blank text holds its place with one token, since many encoders fail on an empty row.
+        tokens = [Token(*word) for word in utterance.words or ()] or [Token(DEFAULT_OOV_TOKEN)]
+        fields: dict[str, Field] = {"tokens": TextField(tokens)}
+        with reported_at(utterance.place):
+            if self._mask_rule is not None:
+                mask = self._mask_rule.build(len(tokens), utterance.heads or (0,))
+                fields["ancestor_mask"] = SquareMaskField(mask)
+            if intents:
+                labels = (utterance.words and utterance.intents) or [None]
+                fields["intents"] = LabelsField(labels, INTENT_NAMESPACE, padding=NO_LABEL)
+            if slots:
+                tags = [] if utterance.slots is None else tags_from_slots(utterance)
+                # Padded with a real id, as AllenNLP's CRF expects.
+                fields["tags"] = LabelsField(tags or [None] * len(tokens), SLOT_NAMESPACE, 0)
+        fields["metadata"] = MetadataField({"words": utterance.word_texts, "utterance": utterance})
+        return Instance(fields)
+
+    def text_to_instance(self, text: Any) -> Instance:
+        """An unlabelled instance from a text, or from a dict with `text` or `words`."""
+        return self.make_instances([self.prepare(utterance_from_request(text))])[0]
+
+    def apply_token_indexers(self, instance: Instance) -> None:
+        instance["tokens"].token_indexers = self._token_indexers
+
+
+def _check_fits(indexer: TokenIndexer | None, words: list[str]) -> None:
+    if isinstance(indexer, SyntaxMaskIndexer):
+        _check_fits(indexer.indexer, words)
+    elif isinstance(indexer, SluTransformerIndexer):
+        indexer.tokenizer.encode(words)
+    elif (
+        isinstance(indexer, PretrainedTransformerMismatchedIndexer)
+        and indexer._matched_indexer._max_length is None  # With one, it folds long input.
+    ):
+        pieces, _ = indexer._allennlp_tokenizer.intra_word_tokenize(words)
+        check_room(len(pieces), indexer._tokenizer.model_max_length)

@@ -1,0 +1,67 @@
+"""Indexes words as a transformer's word pieces."""
+
+from typing import Optional
+
+import torch
+from allennlp.data import Token, TokenIndexer, Vocabulary
+from allennlp.data.token_indexers.token_indexer import IndexedTokenList
+
+from allennlp_slu.data.pretrained import load_tokenizer
+
+
+@TokenIndexer.register("slu_transformer")
+class SluTransformerIndexer(TokenIndexer):
+    """The partner of the `slu_transformer` backbone and embedder. It never truncates.
+
+    # Parameters
+
+    model_name : A model on the Hugging Face Hub, or a folder. Its tokenizer goes in the archive.
+    namespace : If given, the pieces are added to this namespace of the vocabulary, where
+        `basic_classifier` looks them up when it predicts.
+    """
+
+    def __init__(
+        self,
+        model_name: str,
+        namespace: Optional[str] = None,
+        serialization_dir: Optional[str] = None,
+    ) -> None:
+        super().__init__()
+        self.tokenizer = load_tokenizer(model_name, serialization_dir)
+        self._namespace = namespace
+
+    def count_vocab_items(self, token: Token, counter: dict[str, dict[str, int]]) -> None:
+        """The pieces are fixed by the encoder, so there is nothing to count."""
+
+    def tokens_to_indices(self, tokens: list[Token], vocabulary: Vocabulary) -> IndexedTokenList:
+        if self._namespace is not None and vocabulary.get_vocab_size(self._namespace) <= 2:
+            vocabulary.add_transformer_vocab(self.tokenizer, self._namespace)
+        pieces = self.tokenizer.encode([token.ensure_text() for token in tokens])
+        return {
+            "token_ids": pieces.ids,
+            "piece_mask": [True] * len(pieces.ids),
+            "word_numbers": pieces.word_numbers,
+            "mask": [True] * len(tokens),
+            "tokenizer_id": [self.tokenizer.fingerprint],
+        }
+
+    def get_empty_token_list(self) -> IndexedTokenList:
+        return self.tokens_to_indices([], Vocabulary.empty())
+
+    def as_padded_tensor_dict(
+        self, tokens: IndexedTokenList, padding_lengths: dict[str, int]
+    ) -> dict[str, torch.Tensor]:
+        tensors = {}
+        for key, values in tokens.items():
+            padding = self.tokenizer.padding_id if key == "token_ids" else 0
+            tensors[key] = torch.tensor(
+                values + [padding] * (padding_lengths[key] - len(values)),
+                dtype=torch.bool if key.endswith("mask") else torch.long,
+            )
+        return tensors
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, SluTransformerIndexer)
+            and self.tokenizer.fingerprint == other.tokenizer.fingerprint
+        )

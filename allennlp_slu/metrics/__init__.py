@@ -1,0 +1,3 @@
+from allennlp_slu.metrics.frame_metric import FrameMetric
+
+__all__ = ["FrameMetric"]

@@ -1,0 +1,14 @@
+import torch
+from allennlp.data import TextFieldTensors
+from allennlp.modules import Backbone
+
+
+class WordBackbone(Backbone):
+    """A backbone that `joint_slu` can stand on."""
+
+    def get_output_dim(self) -> int:
+        raise NotImplementedError
+
+    def forward(self, tokens: TextFieldTensors) -> dict[str, torch.Tensor]:
+        """Returns the `states`, `mask` and `summary` of an `Encoding`."""
+        raise NotImplementedError

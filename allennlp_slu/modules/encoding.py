@@ -1,0 +1,27 @@
+"""What a backbone makes of a batch, and what every later part reads."""
+
+from typing import NamedTuple
+
+import torch
+
+
+def mean_of_words(states: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+    """Maps `(batch_size, num_tokens, dim)` to `(batch_size, dim)`, leaving padding out."""
+    total = states.masked_fill(~mask.unsqueeze(-1), 0).sum(dim=1)
+    return total / mask.sum(dim=1, keepdim=True).clamp(min=1)
+
+
+def width_arguments(width: int) -> dict[str, int]:
+    """The input width under each name that AllenNLP's encoders have for it."""
+    return {"input_dim": width, "input_size": width, "embedding_dim": width}
+
+
+class Encoding(NamedTuple):
+    # Shape: (batch_size, num_tokens, dim)
+    states: torch.Tensor
+    # Shape: (batch_size, num_tokens)
+    mask: torch.Tensor
+    # Shape: (batch_size, dim)
+    summary: torch.Tensor
+    # Shape: (batch_size, num_tokens, num_tokens). Rows are queries.
+    ancestor_mask: torch.Tensor | None = None

@@ -1,0 +1,36 @@
+from typing import NamedTuple
+
+import torch
+from allennlp.common import Registrable
+
+from allennlp_slu.modules.encoding import Encoding
+
+
+class Stage(NamedTuple):
+    """One round of predictions. An utterance-level intent has one position."""
+
+    # Shape: (batch_size, num_positions, num_intents)
+    intent_logits: torch.Tensor
+    # Shape: (batch_size, num_positions)
+    intent_mask: torch.Tensor
+
+
+class InteractionOutput(NamedTuple):
+    # Every stage is trained, and the last is the prediction.
+    stages: list[Stage]
+    # The final word states. Shape: (batch_size, num_tokens, dim)
+    states: torch.Tensor
+
+
+class Interaction(torch.nn.Module, Registrable):
+    """Everything between the word states and the scores. Provisional: this interface may change.
+
+    Its constructor is offered `input_dim`, `tasks` and `vocab`. It owns its decoders, from
+    `tasks.build_decoders`, because some models read scores or label vectors midway. It never
+    sees gold labels.
+    """
+
+    default_implementation = "independent"
+
+    def forward(self, encoding: Encoding) -> InteractionOutput:
+        raise NotImplementedError

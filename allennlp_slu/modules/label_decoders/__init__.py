@@ -1,0 +1,4 @@
+from allennlp_slu.modules.label_decoders.label_decoder import LabelDecoder
+from allennlp_slu.modules.label_decoders.linear import LinearDecoder
+
+__all__ = ["LabelDecoder", "LinearDecoder"]

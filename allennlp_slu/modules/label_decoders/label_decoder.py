@@ -1,0 +1,20 @@
+import torch
+from allennlp.common import Registrable
+
+
+class LabelDecoder(torch.nn.Module, Registrable):
+    """The last step of a task: a score for each label.
+
+    A subclass has `label_vectors`, of shape `(num_labels, input_dim)`, as a parameter or property.
+    """
+
+    default_implementation = "linear"
+
+    def __init__(self, input_dim: int, num_labels: int) -> None:
+        super().__init__()
+        self.input_dim = input_dim
+        self.num_labels = num_labels
+
+    def forward(self, states: torch.Tensor) -> torch.Tensor:
+        """Maps `(..., input_dim)` to `(..., num_labels)`."""
+        raise NotImplementedError
