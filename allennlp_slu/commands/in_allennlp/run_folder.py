@@ -1,0 +1,51 @@
+"""Keeps a new run from harming an earlier one."""
+
+import itertools
+import shlex
+from pathlib import Path
+
+from allennlp_slu.errors import SluError
+
+
+def default_folder(config_path: str) -> str:
+    return str(Path("runs", Path(config_path).stem))
+
+
+def is_used(folder: Path) -> bool:
+    return folder.exists() and (not folder.is_dir() or any(folder.iterdir()))
+
+
+def has_weights(folder: Path) -> bool:
+    return any(folder.glob("*.th"))
+
+
+def check_usable(folder: Path, recover: bool, force: bool) -> None:
+    """Raises, with what to do instead, unless training may write to `folder`."""
+    if recover and force:
+        raise SluError("Give --recover or --force, not both.")
+    if any(character in str(folder) for character in "[*?"):
+        raise SluError(
+            f"AllenNLP reads {folder} as a pattern, and would not find its checkpoints there. "
+            "Choose a folder without [, * or ? with -s."
+        )
+    if not is_used(folder):
+        if recover:
+            raise SluError(f"There is no run in {folder} to recover. Leave out --recover.")
+        return
+    names = (Path(f"{folder}-{number}") for number in itertools.count(2))
+    elsewhere = f"-s {shlex.quote(str(next(name for name in names if not is_used(name))))}"
+    if not ((folder / "config.json").is_file() and (folder / "meta.json").is_file()):
+        raise SluError(
+            f"{folder} exists and is not a training run, so it is left alone. "
+            f"Choose another folder, as with {elsewhere}"
+        )
+    if recover or force:
+        return
+    finished = (folder / "metrics.json").exists() and (folder / "model.tar.gz").exists()
+    choices = [
+        *([] if finished else ["To resume it, if it is no longer running, add --recover"]),
+        f"To keep it and train again, add {elsewhere}",
+        "To delete it and train again, add --force",
+    ]
+    state = "a finished" if finished else "an unfinished"
+    raise SluError("\n  ".join([f"{folder} already exists, and holds {state} run.", *choices]))

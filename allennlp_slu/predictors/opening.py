@@ -1,0 +1,57 @@
+"""Opens an archive as a predictor, or says why it cannot."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import torch
+from allennlp.common.checks import ConfigurationError
+from allennlp.common.plugins import discover_plugins
+from allennlp.common.util import import_module_and_submodules
+from allennlp.models.archival import load_archive
+
+from allennlp_slu.archive_config import check_has_weights, is_joint_slu, read_config
+from allennlp_slu.compat.archives import BadArchiveError
+from allennlp_slu.errors import ArchiveError, SluError
+from allennlp_slu.predictors.slu_predictor import SluPredictor
+
+
+def open_predictor(
+    path: str, device: str | int | None, packages: Iterable[str], overrides: dict[str, Any]
+) -> SluPredictor:
+    cuda_device = _cuda_device(device)
+    for package in [*packages, *discover_plugins()]:
+        try:
+            import_module_and_submodules(package)
+        except ModuleNotFoundError as error:
+            raise SluError(f"Cannot import the package {package}: {error}.") from error
+    location = Path(path).expanduser()
+    config = read_config(location)
+    if not is_joint_slu(config):
+        raise ArchiveError(
+            f"{path} does not hold a joint_slu model. For other AllenNLP models, "
+            "use: allennlp predict"
+        )
+    check_has_weights(location)
+    if "validation_dataset_reader" in config:
+        overrides = {f"validation_{key}": value for key, value in overrides.items()}
+    try:
+        archive = load_archive(location, cuda_device, overrides or "")
+    except (BadArchiveError, ConfigurationError) as error:
+        raise ArchiveError(str(error)) from error
+    return SluPredictor(archive.model, archive.validation_dataset_reader)
+
+
+def _cuda_device(device: str | int | None) -> int:
+    """The device as AllenNLP numbers it, with -1 for the CPU."""
+    if device is None:
+        return 0 if torch.cuda.is_available() else -1
+    name = str(device).lower()
+    if name in ("cpu", "-1"):
+        return -1
+    number = "0" if name == "cuda" else name.removeprefix("cuda:")
+    if not number.isdecimal():
+        raise SluError(f"Unknown device {device!r}. Write cpu, cuda or cuda:NUMBER.")
+    if int(number) >= torch.cuda.device_count():
+        raise SluError(f"There is no GPU {number}: torch sees {torch.cuda.device_count()}.")
+    return int(number)

@@ -1,0 +1,5 @@
+from allennlp_slu.training.optimizer import FusedAdamW
+from allennlp_slu.training.train_model import SluTrainModel
+from allennlp_slu.training.trainer import SluTrainer
+
+__all__ = ["FusedAdamW", "SluTrainModel", "SluTrainer"]

@@ -1,0 +1,52 @@
+"""Closes the gaps in AllenNLP's `--recover`."""
+
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import torch
+from allennlp.common.util import is_distributed
+from allennlp.training import GradientDescentTrainer
+from allennlp.training.callbacks import TrainerCallback
+
+
+def discard_partial_checkpoints(folder: Path) -> None:
+    """Removes a checkpoint that a kill cut short, so that the one before it is used."""
+    for model_state in folder.glob("model_state_e*.th"):
+        pair = [model_state, folder / model_state.name.replace("model", "training", 1)]
+        # torch writes a zip file, whose directory comes last.
+        if not all(zipfile.is_zipfile(file) for file in pair):
+            for file in pair:
+                file.unlink(missing_ok=True)
+
+
+class ExactRecovery(TrainerCallback):
+    """Makes a recovered CPU run end with the weights of one that was never stopped.
+
+    The trainer replays the data loader, which brings Python's random numbers to where they were.
+    torch's, which drive dropout, are kept here.
+    """
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"random_state": torch.get_rng_state()}
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        if not is_distributed():  # Only the first rank's state is stored.
+            torch.set_rng_state(state_dict["random_state"])
+
+    def on_start(self, trainer: GradientDescentTrainer, is_primary: bool = True, **_: Any) -> None:
+        # The trainer saves a checkpoint first and `best.th` after it. A kill can fall between.
+        best = Path(self.serialization_dir, "best.th")
+        ended_an_epoch = (
+            trainer._start_after_epochs_completed > 0
+            and trainer._start_after_batches_in_epoch_completed == 0
+        )
+        if is_primary and ended_an_epoch and trainer._metric_tracker.is_best_so_far():
+            partial = best.with_suffix(".partial")
+            average = trainer._moving_average
+            if average is not None:
+                average.assign_average_value()
+            torch.save(trainer.model.state_dict(), partial)
+            if average is not None:
+                average.restore()
+            partial.replace(best)

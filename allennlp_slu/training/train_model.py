@@ -1,0 +1,78 @@
+from pathlib import Path
+from typing import Any
+
+import torch.distributed
+from allennlp.commands.train import TrainModel
+from allennlp.common import Params
+from allennlp.common.util import dump_metrics, is_distributed
+from allennlp.data import DataLoader
+from allennlp.models.archival import load_archive
+from allennlp.training import GradientDescentTrainer
+from allennlp.training.util import evaluate
+
+from allennlp_slu.errors import DataError
+from allennlp_slu.models import JointSlu
+from allennlp_slu.training.progress import Progress, describe
+from allennlp_slu.training.recovery import ExactRecovery, discard_partial_checkpoints
+
+
+@TrainModel.register("slu", constructor="from_partial_objects")
+class SluTrainModel(TrainModel):
+    """A run whose config says `type: "slu"` at the top.
+
+    It takes the stock keys. Vocabularies come from the training data alone, and the test data is
+    scored, unless the config says otherwise. It shows progress, and survives a kill at any moment.
+    """
+
+    @classmethod
+    def from_params(cls, params: Params, **extras: Any) -> "SluTrainModel":
+        params.params.setdefault("datasets_for_vocab_creation", ["train"])
+        params.params.setdefault("evaluate_on_test", True)
+        if extras.get("local_rank") == 0:
+            discard_partial_checkpoints(Path(extras["serialization_dir"]))
+        return super().from_params(params, **extras)
+
+    def run(self) -> dict[str, Any]:
+        if isinstance(self.trainer, GradientDescentTrainer):
+            if isinstance(self.model, JointSlu):
+                self._check_data()
+            folder = self.serialization_dir
+            self.trainer._callbacks += [ExactRecovery(folder), Progress(folder)]
+        return super().run()
+
+    def _check_data(self) -> None:
+        """Finds now what would otherwise stop the run during or after its first epoch."""
+        for instance in self.trainer.data_loader.iter_instances():
+            self.model.tasks.intents.check_trainable(instance["metadata"]["utterance"])
+        validation = self.trainer._validation_data_loader
+        first = None if validation is None else next(iter(validation.iter_instances()), None)
+        if first is not None and "intents" not in first:
+            file = first["metadata"]["utterance"].place.file
+            raise DataError(f"{file} has no intents, so it cannot serve as validation data.")
+
+    def finish(self, metrics: dict[str, Any]) -> None:
+        # The other ranks have left, so from here on this is an ordinary single process.
+        if is_distributed():
+            torch.distributed.destroy_process_group()
+        if self.evaluation_data_loader is not None and self.evaluate_on_test:
+            scores = self._score_test_data()
+            metrics.update({f"test_{name}": value for name, value in scores.items()})
+        dump_metrics(str(Path(self.serialization_dir, "metrics.json")), metrics, log=True)
+        if best := describe(metrics, "best_validation_"):
+            print(f"Kept epoch {metrics['best_epoch'] + 1}: dev {best}", flush=True)
+        if test := describe(metrics, "test_", every=True):
+            print(f"Test scores:\n{test}", flush=True)
+
+    def _score_test_data(self) -> dict[str, Any]:
+        """Scores the run as it was stored, which is what users will load, on all of the data."""
+        device = self.trainer.cuda_device
+        cuda_device = device.index if device.type == "cuda" else -1
+        archive = load_archive(self.serialization_dir, cuda_device)
+        config = archive.config
+        loader = DataLoader.from_params(
+            config.get("validation_data_loader", None) or config["data_loader"],
+            reader=archive.validation_dataset_reader,
+            data_path=config["test_data_path"],
+        )
+        loader.index_with(archive.model.vocab)
+        return evaluate(archive.model, loader, cuda_device, self.batch_weight_key)

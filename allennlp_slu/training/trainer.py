@@ -1,0 +1,23 @@
+from typing import Any
+
+from allennlp.common import Params
+from allennlp.common.util import int_to_device
+from allennlp.training import GradientDescentTrainer, Trainer
+
+
+@Trainer.register("slu", constructor="from_partial_objects")
+class SluTrainer(GradientDescentTrainer):
+    """AllenNLP's trainer, with mixed precision on a GPU and none on a CPU.
+
+    One config then serves both. `use_amp: false` keeps a GPU in float32.
+    """
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        device = kwargs.get("cuda_device")
+        on_gpu = device is not None and int_to_device(device).type == "cuda"
+        super().__init__(*args, **{**kwargs, "use_amp": on_gpu and kwargs.get("use_amp", True)})
+
+    @classmethod
+    def from_params(cls, params: Params, **extras: Any) -> "SluTrainer":
+        params.params.setdefault("use_amp", True)
+        return super().from_params(params, **extras)

@@ -1,0 +1,85 @@
+// What every config shares. A config sets the hidden fields (`name::`), and the rest follows:
+//
+//   (import "sat_trec6.jsonnet") + {encoder:: "google-bert/bert-base-uncased", epochs:: 3}
+
+local mentions(text, part) = std.length(std.findSubstr(part, text)) > 0;
+
+{
+  // The NAME in slu://NAME/SPLIT. For your own files, set the three data paths instead.
+  data:: error "Set `data::`, or the three data paths.",
+  // A model on the Hugging Face Hub, or a folder.
+  encoder:: "sentence-transformers/all-MiniLM-L6-v2",
+  epochs:: 10,
+  batch_size:: 32,
+  seed:: 1,
+
+  // SAT. With `syntax:: false`, intents read the encoder's summary and nothing is parsed.
+  syntax:: true,
+  fuser:: "dcfm",
+  mask:: "ancestors",
+  parser:: { type: "spacy", model: "en_core_web_sm" },
+
+  // sentence-transformers encoders were trained to be read by their mean, and MiniLM takes
+  // larger steps than a base-sized encoder.
+  local small = mentions($.encoder, "MiniLM"),
+  summary:: if small || mentions($.encoder, "sentence-transformers") then "mean" else "cls",
+  encoder_learning_rate:: if small then 2e-4 else 5e-5,
+  learning_rate:: if small then 1e-3 else 3e-4,
+
+  type: "slu",
+  random_seed: $.seed,
+  numpy_seed: $.seed,
+  pytorch_seed: $.seed,
+
+  train_data_path: "slu://%s/train" % $.data,
+  validation_data_path: "slu://%s/dev" % $.data,
+  test_data_path: "slu://%s/test" % $.data,
+  datasets_for_vocab_creation: ["train"],
+  evaluate_on_test: true,
+  include_in_archive: ["slu"],
+
+  local model_uses_syntax = mentions(std.toString($.model), '"syntax_aware"'),
+  dataset_reader: {
+    type: "slu",
+    token_indexers: { tokens: { type: "slu_transformer", model_name: $.encoder } },
+    mask: if model_uses_syntax then $.mask,
+    parser: if model_uses_syntax && self.mask != "full" then $.parser,
+  },
+
+  model: {
+    type: "joint_slu",
+    backbone: {
+      type: "slu_transformer",
+      model_name: $.encoder,
+      summary: $.summary,
+      freeze_word_embeddings: true,
+    },
+    intents: {
+      pooler: if $.syntax then { type: "syntax_aware", fuser: $.fuser },
+      decoder: "linear",
+    },
+  },
+
+  data_loader: {
+    batch_sampler: { type: "bucket", batch_size: $.batch_size, sorting_keys: ["tokens"] },
+  },
+  // A plain loader, because `allennlp evaluate --batch-size` fails on a bucket sampler.
+  validation_data_loader: { batch_size: 32 },
+
+  trainer: {
+    type: "slu",
+    num_epochs: $.epochs,
+    validation_metric: "+overall_accuracy",
+    optimizer: {
+      type: "fused_adamw",
+      lr: $.learning_rate,
+      parameter_groups: [[["\\.transformer\\."], { lr: $.encoder_learning_rate }]],
+    },
+    // Warm up over the first tenth of the steps, then decay linearly.
+    learning_rate_scheduler: { type: "slanted_triangular", cut_frac: 0.1, ratio: 100 },
+    grad_norm: 1,
+    checkpointer: { keep_most_recent_by_count: 1 },
+    // This check runs the first batch a second time, which would count it twice in the scores.
+    run_confidence_checks: false,
+  },
+}
