@@ -1,0 +1,42 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+PIP_INSTALL := $(BIN)/python -m pip install --no-warn-conflicts -c constraints.txt
+QUICKSTART := runs/quickstart
+
+.PHONY: quickstart test lint test-install
+
+quickstart: $(QUICKSTART)/model.tar.gz
+	@printf '%s\n' "dim lighting is no good, switch the kitchen lamp on" "play some Ella Fitzgerald" \
+		"is it going to rain in Dublin tomorrow" "wake me at 6:15" "we have run out of pasta" \
+		| $(BIN)/allennlp-slu predict $(QUICKSTART)/model.tar.gz \
+		| $(BIN)/python -c 'import json, sys; [print("{text:55} {intent} ({intents[0][confidence]:.2f})".format(**json.loads(line))) for line in sys.stdin]'
+	@echo
+	@echo "Try your own: echo 'turn the heating down' | $(BIN)/allennlp-slu predict $(QUICKSTART)"
+
+# An earlier run is used as it is, and one that was cut short is resumed.
+$(QUICKSTART)/model.tar.gz: | $(VENV)/.installed
+	$(BIN)/allennlp train training_configs/quickstart.jsonnet -s $(QUICKSTART) \
+		$(if $(wildcard $(QUICKSTART)/meta.json),--recover)
+
+test: lint
+	$(BIN)/python -m pytest
+
+lint: $(VENV)/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+test-install: $(VENV)/.installed-dev
+	PYTHON=$(PYTHON) BUILD="$(abspath $(BIN))/python -m build" bash tests/install.sh
+
+$(VENV)/.installed: setup.py constraints.txt allennlp_slu_hook.pth
+	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
+	$(PIP_INSTALL) -e .
+	$(BIN)/allennlp-slu setup
+	touch $@
+
+$(VENV)/.installed-dev: $(VENV)/.installed
+	$(PIP_INSTALL) -e '.[dev]'
+	PIP_CONSTRAINT=constraints.txt $(BIN)/allennlp-slu setup --models
+	touch $@

@@ -1,0 +1,137 @@
+import json
+
+import pytest
+import torch
+
+import allennlp_slu
+from tests import tiny
+from tests.running import allennlp_command, new_process, train
+
+
+@pytest.fixture
+def start(config, tmp_path, monkeypatch):
+    """Runs `allennlp train mine.jsonnet` in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def start(changes="{}", *flags):
+        (tmp_path / "mine.jsonnet").write_text(config(changes))
+        return allennlp_command("train", "mine.jsonnet", *flags)
+
+    return start
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_the_console_script_shows_progress_and_keeps_the_dump_in_the_log(config, tmp_path):
+    (tmp_path / "mine.jsonnet").write_text(config("{epochs:: 2}"))
+    result = new_process(
+        "allennlp", "train", "mine.jsonnet", "--include-package", "allennlp_slu", cwd=tmp_path
+    )
+    lines = result.out.splitlines()
+    assert result.code == 0, result.err
+    assert [line[:9] for line in lines if "| dev" in line] == ["Epoch 1/2", "Epoch 2/2"]
+    assert "Test scores:" in lines
+    assert lines[-1] == "The model is in runs/mine/model.tar.gz"
+    assert "batch/s" in result.err
+    assert "Warning" not in result.err
+    assert "allennlp.common.params" not in result.out + result.err
+    assert "allennlp.common.params" in (tmp_path / "runs/mine/out.log").read_text()
+
+
+def test_the_same_config_gives_the_same_model_in_another_process(config, tmp_path):
+    changes = "{epochs:: 2, batch_size:: 4, trainer+: {cuda_device: -1}}"
+    train(config(changes), tmp_path / "a")
+    train(config(f"{changes} + {{seed:: 2}}"), tmp_path / "c")
+    assert new_process("allennlp", "train", "a.jsonnet", "-s", "b", cwd=tmp_path).code == 0
+    a, b, c = (torch.load(tmp_path / name / "best.th") for name in "abc")
+    assert all(a[name].equal(b[name]) for name in a)
+    assert not all(a[name].equal(c[name]) for name in a)
+
+
+def test_a_second_run_leaves_the_first_alone_and_says_what_to_do(start, tmp_path):
+    assert start().code == 0
+    before = contents(tmp_path / "runs/mine")
+    again = start()
+    assert again.code == 1
+    assert "finished run" in again.err
+    assert "-s runs/mine-2" in again.err
+    assert "--force" in again.err
+    assert start("{epochs:: 5}", "--recover").code == 1
+    assert contents(tmp_path / "runs/mine") == before
+    assert start("{seed:: 2}", "--force").code == 0
+    assert json.loads((tmp_path / "runs/mine/config.json").read_text())["random_seed"] == 2
+
+
+def test_a_folder_name_that_allennlp_would_misread_is_refused_at_once(start):
+    assert "Choose a folder without [" in start("{}", "-s", "lr[1]").err
+
+
+def test_force_does_not_delete_a_folder_that_is_no_run(start, tmp_path):
+    result = start("{}", "-s", ".", "--force")
+    assert (result.code, "not a training run" in result.err) == (1, True)
+    assert (tmp_path / "mine.jsonnet").exists()
+
+
+@pytest.mark.parametrize(
+    ("changes", "rows", "message"),
+    [
+        ("{epochs:: }", [], "Cannot read mine.jsonnet"),
+        ("{fuser:: 'dcmf'}", [], "dcmf not in acceptable choices"),
+        ("{epochs:: 'two'}", [], "Expected num_epochs to be a int"),
+        ("{encoder:: './nowhere'}", [], "Cannot load the encoder"),
+        ("{train_data_path: 'd.jsonl'}", [{"text": "a " * 300}], "d.jsonl, line 1: "),
+        ("{train_data_path: 'd.jsonl'}", [{"text": "a"}], "No utterance of the training data"),
+        ("{train_data_path: 'd.jsonl'}", [{"text": "a", "intents": ["x", "y"]}], "line 1: "),
+        ("{validation_data_path: 'd.jsonl'}", [{"text": "a"}], "d.jsonl has no intents"),
+        ("{train_data_path: 'd.jsonl', data_loader+: {num_workers: 1}}", [{}], "line 1: "),
+    ],
+)
+def test_a_mistake_is_one_message_and_blocks_no_later_run(start, tmp_path, changes, rows, message):
+    tiny.write_jsonl(tmp_path / "d.jsonl", rows)
+    result = start(changes)
+    assert result.code == 1
+    assert message in result.err
+    assert "Traceback" not in result.err
+    assert not (tmp_path / "runs/mine").exists()
+
+
+def test_a_config_that_is_not_ours_keeps_allennlps_logging_and_errors(start, tmp_path):
+    stock = "{type:: null, trainer: {num_epochs: 1, optimizer: 'adam'}}"
+    assert "allennlp.common.params" in start(stock).out
+    assert allennlp_slu.load(tmp_path / "runs/mine/model.tar.gz").parse("who").intent is not None
+    with pytest.raises(Exception, match=r"Serialization directory .* already exists"):
+        start(stock)
+
+
+def test_unseen_labels_stay_out_of_the_vocabulary_and_count_as_errors(start, tmp_path):
+    tiny.write_jsonl(tmp_path / "one.jsonl", [{"text": "hello", "intent": "greet"}])
+    rows = [{"text": "hi", "intent": label} for label in ("greet", "greet", "greet", "other")]
+    tiny.write_jsonl(tmp_path / "more.jsonl", rows)
+    paths = "train_data_path: 'one.jsonl', validation_data_path: 'more.jsonl'"
+    assert (
+        start(f"{{{paths}, test_data_path: 'more.jsonl', datasets_for_vocab_creation:: null}}").code
+        == 0
+    )
+    assert (tmp_path / "runs/mine/vocabulary/intent_labels.txt").read_text() == "greet\n"
+    metrics = json.loads((tmp_path / "runs/mine/metrics.json").read_text())
+    assert metrics["test_intent_accuracy"] == metrics["best_validation_overall_accuracy"] == 0.75
+
+
+def test_a_tiny_model_learns_its_training_data(start, tmp_path):
+    changes = """{
+      epochs:: 60, summary:: 'mean', encoder_learning_rate:: 1e-2, learning_rate:: 1e-2,
+      validation_data_path:: null, test_data_path: self.train_data_path,
+    }"""
+    assert start(changes).code == 0
+    assert (
+        json.loads((tmp_path / "runs/mine/metrics.json").read_text())["test_intent_accuracy"] == 1
+    )
+
+
+def test_a_model_of_given_words_splits_new_text_their_way(start, tmp_path):
+    tiny.write_jsonl(tmp_path / "d.jsonl", [{"words": ["to", "st.", "paul"], "intent": "go"}])
+    assert start("{train_data_path: 'd.jsonl'}").code == 0
+    frame = allennlp_slu.load(tmp_path / "runs/mine/model.tar.gz").parse("St. Louis, 8am")
+    assert frame.words == ["St.", "Louis", ",", "8am"]

@@ -1,0 +1,46 @@
+import functools
+import os
+
+# Before transformers is imported, which reads it once.
+os.environ["HF_HUB_OFFLINE"] = "1"
+
+import pytest
+from hypothesis import settings
+
+from allennlp_slu.activation import register_components
+from tests import tiny
+from tests.running import train
+
+os.environ["SLU_DATA_DIR"] = str(tiny.ROOT / "fixtures/benchmarks")
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+register_components()
+
+
+@pytest.fixture(scope="session")
+def bert(tmp_path_factory):
+    return tiny.save_bert(tmp_path_factory.mktemp("bert"))
+
+
+@pytest.fixture(scope="session")
+def roberta(tmp_path_factory):
+    return tiny.save_roberta(tmp_path_factory.mktemp("roberta"))
+
+
+@pytest.fixture(scope="session")
+def parser(tmp_path_factory):
+    return tiny.save_parser(tmp_path_factory.mktemp("parser"))
+
+
+@pytest.fixture(scope="session")
+def config(bert, parser):
+    """Makes the jsonnet of a tiny SAT run on the TREC6 fixture, given changes to it."""
+    return functools.partial(tiny.shrunk, "sat_trec6.jsonnet", bert, parser)
+
+
+@pytest.fixture(scope="session")
+def run(config, tmp_path_factory):
+    """A finished run's folder. Tests only read it."""
+    folder = tmp_path_factory.mktemp("trained") / "run"
+    train(config("{epochs:: 2}"), folder)
+    return folder

@@ -1,0 +1,85 @@
+import hashlib
+import shutil
+import threading
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from allennlp_slu.corpus import benchmarks
+from allennlp_slu.corpus.downloads import Download, cache_folder
+from allennlp_slu.corpus.sources import read_utterances
+from allennlp_slu.errors import DataError
+from tests.tiny import ROOT
+
+BENCHMARKS = ROOT / "fixtures/benchmarks"
+
+
+@pytest.fixture
+def mirror(tmp_path, monkeypatch):
+    """A server on loopback that the whole catalogue points to, and an empty cache."""
+    served, requests = tmp_path / "served", []
+    served.mkdir()
+
+    class Handler(SimpleHTTPRequestHandler):
+        def __init__(self, *args):
+            super().__init__(*args, directory=served)
+
+        def log_request(self, *args):
+            requests.append(self.path)
+
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+    for name in benchmarks.DOWNLOADS:
+        source = BENCHMARKS / name
+        if source.is_dir():
+            file = shutil.make_archive(served / source.name, "zip", source.parent, source.name)
+        else:
+            file = shutil.copy(source, served)
+        url = f"http://127.0.0.1:{server.server_port}/{Path(file).name}"
+        digest = hashlib.sha256(Path(file).read_bytes()).hexdigest()
+        monkeypatch.setitem(benchmarks.DOWNLOADS, name, Download(url, digest))
+    monkeypatch.setenv("SLU_DATA_DIR", "")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    yield SimpleNamespace(folder=served, requests=requests)
+    server.shutdown()
+    server.server_close()
+
+
+@pytest.mark.parametrize(
+    ("name", "file"), [("trec6-asr", "/trec6.zip"), ("trec50", "/train_5500.label")]
+)
+def test_a_benchmark_is_downloaded_once(mirror, monkeypatch, name, file):
+    def texts():
+        return [
+            each.text
+            for split in ("train", "dev")
+            for each in read_utterances(f"slu://{name}/{split}")
+        ]
+
+    downloaded = texts()
+    monkeypatch.setenv("SLU_DATA_DIR", str(BENCHMARKS))
+    assert downloaded == texts()
+    assert mirror.requests == [file]
+
+
+def test_a_changed_file_is_not_kept(mirror):
+    (mirror.folder / "TREC_10.label").write_text("LOC:city Tampered ?\n")
+    with pytest.raises(DataError, match=r"SHA-256.*SLU_DATA_DIR"):
+        read_utterances("slu://trec6/test")
+    assert not list(cache_folder().rglob("*.label"))
+
+
+def test_a_failed_download_names_the_way_out(mirror):
+    (mirror.folder / "atis.zip").unlink()
+    with pytest.raises(DataError, match=r"Could not download.*404.*SLU_DATA_DIR"):
+        read_utterances("slu://atis-asr/test")
+
+
+def test_a_data_folder_that_lacks_the_benchmark_downloads_nothing(mirror, monkeypatch, tmp_path):
+    monkeypatch.setenv("SLU_DATA_DIR", str(tmp_path))
+    with pytest.raises(DataError, match="SLU_DATA_DIR is set"):
+        read_utterances("slu://trec6/test")
+    assert mirror.requests == []

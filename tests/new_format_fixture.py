@@ -1,0 +1,41 @@
+"""Adds the current format version's archive to fixtures/archives, with its answers."""
+
+import contextlib
+import json
+import shutil
+import tempfile
+from pathlib import Path
+
+import allennlp_slu
+from allennlp_slu.stored_files import FORMAT_VERSION
+from tests import tiny
+from tests.running import train
+
+INPUTS = [
+    "Play some jazz in the kitchen, please",
+    "wake me at7am near St. Paul's",
+    "明天去上海 👍🏽",
+    "",
+    {"id": 7, "words": ["turn", "the", "lights", "off"]},
+]
+
+
+def main():
+    target = tiny.ROOT / f"fixtures/archives/v{FORMAT_VERSION}"
+    target.mkdir(parents=True)
+    # Relative paths, so that the stored config says nothing about where it was made.
+    with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
+        rows = tiny.read_jsonl(tiny.SAMPLE / "dev.jsonl")
+        rows.append({"words": ["rain", "in", "st.", "louis"], "intent": "get_weather"})
+        tiny.write_jsonl(Path("train.jsonl"), rows)
+        encoder, parser = tiny.save_bert("encoder"), tiny.save_parser("parser")
+        changes = "{train_data_path: 'train.jsonl'}"
+        train(tiny.shrunk("quickstart.jsonnet", encoder, parser, changes), Path("run"))
+        shutil.copy("run/model.tar.gz", target)
+    model = allennlp_slu.load(target / "model.tar.gz", device="cpu")
+    answers = [{"input": each, "answer": model.parse(each).to_json()} for each in INPUTS]
+    (target / "answers.jsonl").write_text("".join(json.dumps(each) + "\n" for each in answers))
+
+
+if __name__ == "__main__":
+    main()

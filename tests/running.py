@@ -1,0 +1,72 @@
+"""Runs the real commands, in this process where that is enough: a new one takes seconds."""
+
+import contextlib
+import io
+import logging
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+from unittest import mock
+
+import allennlp.commands
+
+from allennlp_slu.commands.main import main
+
+BIN = Path(sys.executable).parent
+
+
+class Result(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+def _capture(function, argv, stdin):
+    out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2))
+    root = logging.getLogger()
+    level = root.level
+    with (
+        mock.patch.multiple(
+            sys,
+            argv=[str(each) for each in argv],
+            stdin=io.TextIOWrapper(io.BytesIO(stdin)),
+            excepthook=sys.excepthook,
+        ),
+        mock.patch.object(root, "handlers", []),
+        contextlib.redirect_stdout(out),
+        contextlib.redirect_stderr(err),
+    ):
+        try:
+            code = function() or 0
+        except SystemExit as stop:
+            code = stop.code
+            if isinstance(code, str):
+                print(code, file=sys.stderr)
+                code = 1
+        finally:
+            root.setLevel(level)
+    return Result(code, *(stream.buffer.getvalue().decode() for stream in (out, err)))
+
+
+def allennlp_command(*arguments, stdin=b""):
+    return _capture(allennlp.commands.main, ["allennlp", *arguments], stdin)
+
+
+def slu_command(*arguments, stdin=b""):
+    return _capture(main, ["allennlp-slu", *arguments], stdin)
+
+
+def new_process(program, *arguments, **options):
+    command = [BIN / program, *arguments]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+    return Result(done.returncode, done.stdout, done.stderr)
+
+
+def train(jsonnet, folder, *flags):
+    """Trains in `folder`, and fails the test if that does not end well."""
+    config = folder.with_suffix(".jsonnet")
+    config.write_text(jsonnet)
+    result = allennlp_command("train", config, "-s", folder, *flags)
+    assert result.code == 0, result.err
+    return result

@@ -1,0 +1,70 @@
+"""Every shipped config trains, saves, loads and predicts, with tiny parts."""
+
+import json
+import shutil
+
+import _jsonnet
+import pytest
+
+import allennlp_slu
+from tests import tiny
+from tests.running import allennlp_command, train
+
+SHIPPED = sorted(str(path.relative_to(tiny.CONFIGS)) for path in tiny.CONFIGS.rglob("*.jsonnet"))
+
+
+def evaluated(name, changes="{}"):
+    snippet = f"(import {json.dumps(str(tiny.CONFIGS / name))}) + {changes}"
+    return json.loads(_jsonnet.evaluate_snippet("test", snippet))
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_shipped_config(name, bert, roberta, parser, tmp_path, monkeypatch):
+    monkeypatch.chdir(tiny.ROOT)
+    encoder = shutil.copytree(roberta if name.startswith("sat_") else bert, tmp_path / "encoder")
+    own_parser = shutil.copytree(parser, tmp_path / "parser")
+    train(tiny.shrunk(name, str(encoder), str(own_parser)), tmp_path / "run")
+    archive = shutil.move(tmp_path / "run/model.tar.gz", tmp_path)
+    labels = min((tmp_path / "run/vocabulary").glob("*labels.txt")).read_text().split()
+    for folder in (encoder, own_parser, tmp_path / "run"):
+        shutil.rmtree(folder)
+
+    stock = evaluated(name)["model"]["type"] == "basic_classifier"
+    texts = ["what is a trellis", "will it rain on Friday in the far north?"]
+    lines = tiny.write_jsonl(tmp_path / "in.jsonl", [{"sentence": t, "text": t} for t in texts])
+    answers = []
+    for size in (1, 2):
+        output = tmp_path / f"out{size}.jsonl"
+        allennlp_command("predict", archive, lines, "--output-file", output, "--batch-size", size)
+        answers.append(tiny.read_jsonl(output))
+    assert len(answers[0]) == 2
+    for alone, batched in zip(*answers, strict=True):
+        assert alone["label" if stock else "intent"] in labels
+        if stock:
+            assert alone["probs"] == pytest.approx(batched["probs"], abs=1e-5)
+        else:
+            assert allennlp_slu.load(archive).parse(alone["text"]).intent == batched["intent"]
+
+
+@pytest.mark.parametrize(
+    ("changes", "parses"),
+    [
+        ("{}", True),
+        ("{syntax:: false}", False),
+        ("{mask:: 'full'}", False),
+        ("{model+: {intents: {}}}", False),
+        ("{syntax:: false, model+: {encoder: 'syntax_aware'}}", True),
+    ],
+)
+def test_the_reader_has_a_parser_only_when_the_model_needs_one(changes, parses):
+    reader = evaluated("sat_trec6.jsonnet", changes)["dataset_reader"]
+    assert (reader["parser"] is not None) == parses
+
+
+def test_hidden_fields_set_all_that_depends_on_them():
+    name = "sentence-transformers/all-MiniLM-L6-v2"
+    config = evaluated("sat_trec6.jsonnet", f"{{encoder:: '{name}', epochs:: 3, seed:: 9}}")
+    assert "roberta" not in json.dumps(config)
+    assert config["model"]["backbone"]["summary"] == "mean"
+    assert config["trainer"]["num_epochs"] == 3
+    assert {config[f"{kind}_seed"] for kind in ("random", "numpy", "pytorch")} == {9}

@@ -1,0 +1,61 @@
+import json
+
+import pytest
+import torch
+from allennlp.training.callbacks import TrainerCallback
+
+import allennlp_slu
+from tests.running import allennlp_command, new_process, train
+
+
+@TrainerCallback.register("test_precision")
+class Precision(TrainerCallback):
+    seen = None
+
+    def on_start(self, trainer, **kwargs):
+        Precision.seen = set()
+        decoder = trainer.model.interaction.decoders["intents"]
+        decoder.register_forward_hook(lambda _, __, scores: Precision.seen.add(scores.dtype))
+
+
+def watched(config, options):
+    return config(f"{{epochs:: 2, trainer+: {{callbacks: ['test_precision'], {options}}}}}")
+
+
+def test_asking_for_mixed_precision_on_a_cpu_trains_in_float32(config, tmp_path):
+    train(watched(config, "cuda_device: -1, use_amp: true"), tmp_path / "run")
+    assert Precision.seen == {torch.float32}
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.mark.parametrize(
+    ("options", "dtype"), [("", torch.float16), ("use_amp: false", torch.float32)]
+)
+def test_a_gpu_trains_with_mixed_precision_and_predicts(config, tmp_path, options, dtype):
+    assert "Training on cuda" in train(watched(config, options), tmp_path / "run").out
+    assert Precision.seen == {dtype}
+    on_gpu, on_cpu = (
+        allennlp_slu.load(tmp_path / "run/model.tar.gz", device=device).parse("who built it")
+        for device in ("cuda", "cpu")
+    )
+    assert {each.name: each.confidence for each in on_gpu.ranking} == pytest.approx(
+        {each.name: each.confidence for each in on_cpu.ranking}, abs=1e-3
+    )
+
+
+def test_two_processes_train_and_score_all_of_the_data(config, tmp_path):
+    changes = "{data:: 'home-assistant', distributed: {cuda_devices: [-1, -1]}}"
+    (tmp_path / "two.jsonnet").write_text(config(changes))
+    result = new_process("allennlp", "train", "two.jsonnet", cwd=tmp_path)
+    assert result.code == 0, result.err
+    assert result.out.count("Test scores:") == 1
+    assert "allennlp.common.params" not in result.out
+
+    metrics = json.loads((tmp_path / "runs/two/metrics.json").read_text())
+    for split, prefix in (("dev", "best_validation_"), ("test", "test_")):
+        data = f"slu://home-assistant/{split}"
+        alone = json.loads(
+            allennlp_command("evaluate", tmp_path / "runs/two/model.tar.gz", data).out
+        )
+        for name in ("intent_accuracy", "intent_macro_f1", "intent_calibration_error"):
+            assert metrics[prefix + name] == pytest.approx(alone[name], abs=1e-5)
