@@ -17,6 +17,11 @@ def _finite(number: str) -> float:
     return value
 
 
+def whole_number(value: Any) -> int | None:
+    """Data frames write 7 as 7.0."""
+    return int(value) if type(value) in (int, float) and value == int(value) else None
+
+
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(row := dict(pairs)) < len(pairs):
         raise ValueError("an object has the same key twice")

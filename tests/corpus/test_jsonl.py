@@ -65,6 +65,17 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path):
     assert replace(utterance, place=None) == replace(clean, place=None)
 
 
+def test_offsets_may_have_a_decimal_point(tmp_path):
+    (utterance,) = read(tmp_path, {"text": "to NYC", "slots": [span(3.0, 6.0)]})
+    assert utterance.text[utterance.slots[0].start : utterance.slots[0].end] == "NYC"
+
+
+def test_a_label_with_spaces_around_it_is_kept_and_reported_once(tmp_path, caplog):
+    utterances = read(tmp_path, *[{"text": "a", "intent": "go "}] * 2)
+    assert utterances[0].intents == ("go ",)
+    assert ["line 1: the label 'go '" in message for message in caplog.messages] == [True]
+
+
 def test_an_unused_key_is_reported_once(tmp_path, caplog):
     read(tmp_path, {"text": "a", "intnet": "x"}, {"text": "b", "intnet": "x"})
     assert ["line 1: the key 'intnet'" in message for message in caplog.messages] == [True]

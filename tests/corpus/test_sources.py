@@ -74,6 +74,7 @@ def test_trec_dev_is_every_tenth_training_question():
         (b"LOC:city Where ?\nWhere is it ?\n", "line 2: expected a label"),
         (b"LOC:city \n", "line 1: expected a label"),
         (b"\xef\xbb\xbfLOC:city Where ?\n", "line 1: .*byte-order mark.*`encoding`"),
+        ("LOC:city Where is Łódź ?".encode(), "line 1: .*UTF-8.*`encoding`"),
         (b"\n\n", "holds no utterances"),
     ],
 )

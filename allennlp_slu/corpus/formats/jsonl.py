@@ -14,6 +14,7 @@ from allennlp_slu.corpus.json_input import (
     parse_object,
     plain_keys,
     unlabelled_utterance,
+    whole_number,
 )
 from allennlp_slu.corpus.lines import read_lines
 from allennlp_slu.corpus.tags import slots_from_tags, tags_from_slots
@@ -31,6 +32,7 @@ _UNSTORABLE = re.compile("[\0\r\n\ud800-\udfff]")
 
 def read(path: Path, encoding: str | None) -> Iterator[Utterance]:
     known = _KEYS | _PREDICTION_KEYS
+    spaced: set[str] = set()
     for place, line in read_lines(path, encoding):
         if not line.strip():
             continue
@@ -48,6 +50,12 @@ def read(path: Path, encoding: str | None) -> Iterator[Utterance]:
         for key in sorted(row.keys() - known):
             logger.warning("%s: the key %r is not used, here or further down.", place, key)
             known.add(key)
+        for label in [*(utterance.intents or ()), *(slot.name for slot in utterance.slots or ())]:
+            if label != label.strip() and label not in spaced:
+                logger.warning(
+                    "%s: the label %r has spaces around it, and keeps them.", place, label
+                )
+                spaced.add(label)
         yield utterance
 
 
@@ -79,12 +87,9 @@ def _intents(row: dict[str, Any]) -> tuple[str, ...] | None:
 
 def _slot(item: dict[str, Any], text: str) -> Slot:
     item = plain_keys(item)
-    name, start, end = (
-        _label(item.get("name"), "a slot's `name`"),
-        item.get("start"),
-        item.get("end"),
-    )
-    if type(start) is not int or type(end) is not int:
+    name = _label(item.get("name"), "a slot's `name`")
+    start, end = whole_number(item.get("start")), whole_number(item.get("end"))
+    if start is None or end is None:
         raise Refusal(f"the slot {name!r} needs a `start` and an `end`, as whole numbers.")
     if not 0 <= start < end <= len(text):
         raise Refusal(

@@ -1,6 +1,5 @@
 """TREC question classification: `COARSE:fine question` on each line, in Latin-1."""
 
-import codecs
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,8 +8,9 @@ from allennlp_slu.corpus.lines import read_lines
 from allennlp_slu.corpus.utterance import Utterance
 from allennlp_slu.errors import DataError
 
-_LINE = re.compile(r"(?P<fine>(?P<coarse>[\w-]+):[\w-]+)\s+(?P<question>.+)", re.ASCII)
-_UTF8_MARK = codecs.BOM_UTF8.decode("latin-1")
+_LINE = re.compile(r"(?P<fine>(?P<coarse>[\w-]+):[\w-]+)\s+(?P<question>.+)")
+# UTF-8 as it looks when read as Latin-1, which never fails and so would garble it unnoticed.
+_GARBLED = re.compile("[\xc2-\xf4][\x80-\xbf]")
 
 
 def read(path: Path, encoding: str | None, coarse: bool = False) -> Iterator[Utterance]:
@@ -18,12 +18,12 @@ def read(path: Path, encoding: str | None, coarse: bool = False) -> Iterator[Utt
     for place, line in read_lines(path, encoding or "latin-1"):
         if not line.strip():
             continue
-        if line.startswith(_UTF8_MARK):
+        if encoding is None and _GARBLED.search(line):
             raise DataError(
-                f"{place}: the file starts with UTF-8's byte-order mark, but TREC files are read "
-                'as Latin-1. Set the reader\'s `encoding` option to "utf-8".'
+                f"{place}: this looks like UTF-8 or its byte-order mark, but TREC files are read "
+                'as Latin-1. Set the reader\'s `encoding` option to "utf-8" or "latin-1".'
             )
-        match = _LINE.fullmatch(line.strip(" \t"))
+        match = _LINE.fullmatch(line.strip())
         if match is None:
             raise DataError(f"{place}: expected a label and a question, as in `LOC:city Where?`.")
         label = match["coarse" if coarse else "fine"]
