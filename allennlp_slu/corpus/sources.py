@@ -6,18 +6,26 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from allennlp_slu.corpus import benchmarks
-from allennlp_slu.corpus.formats import jsonl, phoneme_bert, trec
+from allennlp_slu.corpus.formats import jsonl, mixatis, phoneme_bert, seq_folder, trec
 from allennlp_slu.corpus.utterance import Utterance
 from allennlp_slu.errors import DataError
 
 FORMATS: dict[str, Callable[[Path, str | None], Iterator[Utterance]]] = {
     "jsonl": jsonl.read,
+    "mixatis": mixatis.read,
     "phoneme_bert": phoneme_bert.read,
+    "seq": seq_folder.read,
     "trec": trec.read,
     "trec_coarse": functools.partial(trec.read, coarse=True),
 }
-_SUFFIXES = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".label": "trec"}
-_SPLIT_FOLDERS = {"train": ["train"], "dev": ["dev", "valid"], "test": ["test"]}
+_SUFFIXES = {
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".json": "jsonl",
+    ".label": "trec",
+    ".txt": "mixatis",
+}
+_SPLIT_NAMES = {"train": ["train"], "dev": ["dev", "valid"], "test": ["test"]}
 
 
 def read_utterances(
@@ -46,9 +54,10 @@ def _path_of(name: str) -> Path:
     whole, _, split = name.rpartition("#")
     if not whole or not (path := Path(whole).expanduser()).exists():
         raise DataError(f"{name} does not exist.")
-    for folder in _SPLIT_FOLDERS.get(split, [split] if split else []):
-        if (path / folder).is_dir():
-            return path / folder
+    for stem in _SPLIT_NAMES.get(split, [split] if split else []):
+        for candidate in (path / stem, path / f"{stem}.txt"):
+            if candidate.exists():
+                return candidate
     raise DataError(f"{whole} has no split named {split!r}.")
 
 
@@ -58,9 +67,11 @@ def _format_of(path: Path) -> str:
             return _SUFFIXES[path.suffix.lower()]
     elif (path / phoneme_bert.TEXTS).exists() or (path / phoneme_bert.LABELS).exists():
         return "phoneme_bert"
-    elif (path / "train").is_dir():
+    elif (path / seq_folder.WORDS).exists():
+        return "seq"
+    elif (path / "train").is_dir() or (path / "train.txt").exists():
         raise DataError(f"{path} holds several splits. Name one, as in {path}#train.")
     raise DataError(
-        f"Cannot tell the format of {path}. Give a .jsonl file, a TREC .label file or a "
-        f"Phoneme-BERT folder, or set the reader's `format` to one of: {', '.join(FORMATS)}."
+        f"Cannot tell the format of {path} from its name. Set the reader's `format` to one of: "
+        f"{', '.join(FORMATS)}."
     )

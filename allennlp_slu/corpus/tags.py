@@ -10,6 +10,19 @@ from allennlp_slu.syntax.words import Word
 
 logger = logging.getLogger(__name__)
 
+OUTSIDE = "O"
+# A model learns a slot with a role as a kind of its own: `B-city`, this mark, `destination`.
+ROLE_MARK = "\x1f"
+
+
+def check_tag(tag: str) -> None:
+    if tag != OUTSIDE and (tag[:2] not in ("B-", "I-") or not tag[2:].strip()):
+        raise Refusal(f"{tag!r} is not a tag. Write O, B-name or I-name.")
+
+
+def without_role(tag: str) -> str:
+    return tag.partition(ROLE_MARK)[0]
+
 
 def slots_from_tags(tags: Sequence[str], words: Sequence[Word]) -> tuple[Slot, ...]:
     """Reads spans as CoNLL's scorer does: an `I-` that continues nothing opens a span."""
@@ -19,24 +32,22 @@ def slots_from_tags(tags: Sequence[str], words: Sequence[Word]) -> tuple[Slot, .
             "with O for a word outside any slot."
         )
     slots: list[Slot] = []
-    open_name = None
+    previous = OUTSIDE
     for tag, word in zip(tags, words, strict=True):
-        if tag == "O":
-            open_name = None
-        elif tag[:2] not in ("B-", "I-") or not tag[2:].strip():
-            raise Refusal(f"{tag!r} is not a tag. Write O, B-name or I-name.")
-        elif tag[0] == "I" and tag[2:] == open_name:
+        check_tag(tag)
+        if tag[0] == "I" and tag[2:] == previous[2:]:
             slots[-1] = replace(slots[-1], end=word.end)
-        else:
-            open_name = tag[2:]
-            slots.append(Slot(open_name, word.start, word.end))
+        elif tag != OUTSIDE:
+            name, _, role = tag[2:].partition(ROLE_MARK)
+            slots.append(Slot(name, word.start, word.end, role=role or None))
+        previous = tag
     return tuple(slots)
 
 
-def tags_from_slots(utterance: Utterance, report: bool = True) -> list[str]:
-    """One tag for each word. A span that cuts a word is widened to it, with a warning."""
+def tags_from_slots(utterance: Utterance, report: bool = False) -> list[str]:
+    """One tag for each word. A span that cuts a word is widened, with a warning if `report`."""
     words = utterance.words or ()
-    tags = ["O"] * len(words)
+    tags = [OUTSIDE] * len(words)
     for slot in utterance.slots or ():
         inside = [i for i, w in enumerate(words) if w.start < slot.end and w.end > slot.start]
         if not inside:
@@ -50,11 +61,12 @@ def tags_from_slots(utterance: Utterance, report: bool = True) -> list[str]:
                 utterance.text[slot.start : slot.end],
                 utterance.text[start:end],
             )
+        kind = f"{slot.name}{ROLE_MARK}{slot.role}" if slot.role else slot.name
         for index in inside:
-            if tags[index] != "O":
+            if tags[index] != OUTSIDE:
                 raise Refusal(
-                    f"the slots {tags[index][2:]!r} and {slot.name!r} share the word "
-                    f"{words[index].text!r}."
+                    f"the slots {without_role(tags[index])[2:]!r} and {slot.name!r} share the "
+                    f"word {words[index].text!r}."
                 )
-            tags[index] = f"{'B' if index == inside[0] else 'I'}-{slot.name}"
+            tags[index] = f"{'B' if index == inside[0] else 'I'}-{kind}"
     return tags

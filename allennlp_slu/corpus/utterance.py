@@ -1,12 +1,12 @@
 """The one shape that every data format is read into."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
 from allennlp_slu.errors import DataError, Refusal
-from allennlp_slu.syntax.words import Word
+from allennlp_slu.syntax.words import Word, locate
 
 
 class Place(NamedTuple):
@@ -57,6 +57,11 @@ class Utterance:
     place: Place | None = None
     # Whether the data gave words and no text, so that `text` is their join by spaces.
     words_given_alone: bool = False
+
+    @classmethod
+    def of_words(cls, words: Sequence[str], place: Place) -> "Utterance":
+        text = " ".join(words)
+        return cls(text, words=locate(words, text), place=place, words_given_alone=True)
 
     @property
     def word_texts(self) -> list[str]:

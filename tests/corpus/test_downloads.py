@@ -36,7 +36,7 @@ def mirror(tmp_path, monkeypatch):
         if source.is_dir():
             file = shutil.make_archive(served / source.name, "zip", source.parent, source.name)
         else:
-            file = shutil.copy(source, served)
+            file = shutil.copy(source, served / name.replace("/", "-"))
         url = f"http://127.0.0.1:{server.server_port}/{Path(file).name}"
         digest = hashlib.sha256(Path(file).read_bytes()).hexdigest()
         monkeypatch.setitem(benchmarks.DOWNLOADS, name, Download(url, digest))
@@ -49,9 +49,9 @@ def mirror(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("name", "file"), [("trec6-asr", "/trec6.zip"), ("trec50", "/train_5500.label")]
+    ("name", "files"), [("trec6-asr", 1), ("trec50", 1), ("snips", 6), ("mixatis", 2)]
 )
-def test_a_benchmark_is_downloaded_once(mirror, monkeypatch, name, file):
+def test_a_benchmark_is_downloaded_once(mirror, monkeypatch, name, files):
     def texts():
         return [
             each.text
@@ -62,11 +62,11 @@ def test_a_benchmark_is_downloaded_once(mirror, monkeypatch, name, file):
     downloaded = texts()
     monkeypatch.setenv("SLU_DATA_DIR", str(BENCHMARKS))
     assert downloaded == texts()
-    assert mirror.requests == [file]
+    assert len(mirror.requests) == files
 
 
 def test_a_changed_file_is_not_kept(mirror):
-    (mirror.folder / "TREC_10.label").write_text("LOC:city Tampered ?\n")
+    (mirror.folder / "trec-TREC_10.label").write_text("LOC:city Tampered ?\n")
     with pytest.raises(DataError, match=r"SHA-256.*SLU_DATA_DIR"):
         read_utterances("slu://trec6/test")
     assert not list(cache_folder().rglob("*.label"))

@@ -17,7 +17,7 @@ from allennlp_slu.corpus.json_input import (
     whole_number,
 )
 from allennlp_slu.corpus.lines import read_lines
-from allennlp_slu.corpus.tags import slots_from_tags, tags_from_slots
+from allennlp_slu.corpus.tags import ROLE_MARK, slots_from_tags, tags_from_slots, without_role
 from allennlp_slu.corpus.utterance import Slot, Utterance, reported_at
 from allennlp_slu.errors import Refusal
 
@@ -27,7 +27,7 @@ _KEYS = {"id", "text", "words", "heads", "intent", "intents", "slots", "tags"}
 _KEYS |= {"transcript", "phonemes"}
 _PREDICTION_KEYS = {"scope", "ranking"}
 # A vocabulary file holds one label on each line, in UTF-8.
-_UNSTORABLE = re.compile("[\0\r\n\ud800-\udfff]")
+_UNSTORABLE = re.compile(f"[{ROLE_MARK}\0\r\n\ud800-\udfff]")
 
 
 def read(path: Path, encoding: str | None) -> Iterator[Utterance]:
@@ -101,9 +101,8 @@ def _slot(item: dict[str, Any], text: str) -> Slot:
             f"the slot {name!r} has the text {item['text']!r}, but characters {start} to {end} "
             f"are {text[start:end]!r}."
         )
-    return Slot(
-        name, start, end, item.get("value"), optional_string(item, "role"), item.get("group")
-    )
+    role = None if item.get("role") in (None, "") else _label(item["role"], "a slot's `role`")
+    return Slot(name, start, end, item.get("value"), role, item.get("group"))
 
 
 def _slots(row: dict[str, Any], utterance: Utterance) -> tuple[Slot, ...] | None:
@@ -121,7 +120,7 @@ def _slots(row: dict[str, Any], utterance: Utterance) -> tuple[Slot, ...] | None
             raise Refusal(f"the slots {first.name!r} and {second.name!r} overlap.")
     if tagged is not None:
         from_slots, from_tags = (
-            tags_from_slots(replace(utterance, slots=each), report=False)
+            [without_role(tag) for tag in tags_from_slots(replace(utterance, slots=each))]
             for each in (slots, tagged)
         )
         if from_slots != from_tags:
