@@ -7,10 +7,7 @@ QUICKSTART := runs/quickstart
 .PHONY: quickstart test lint test-install
 
 quickstart: $(QUICKSTART)/model.tar.gz
-	@printf '%s\n' "dim lighting is no good, switch the kitchen lamp on" "play some Ella Fitzgerald" \
-		"is it going to rain in Dublin tomorrow" "wake me at 6:15" "we have run out of pasta" \
-		| $(BIN)/allennlp-slu predict $(QUICKSTART)/model.tar.gz \
-		| $(BIN)/python -c 'import json, sys; [print("{text:55} {intent} ({intents[0][confidence]:.2f})".format(**json.loads(line))) for line in sys.stdin]'
+	@$(BIN)/python examples/quickstart.py $<
 	@echo
 	@echo "Try your own: echo 'turn the heating down' | $(BIN)/allennlp-slu predict $(QUICKSTART)"
 

@@ -61,7 +61,7 @@ setup(
         "tensorboardX>=2.6,<3",
         "termcolor>=3.4,<4",
     ],
-    extras_require={"dev": ["build", "hypothesis", "mypy", "pytest", "ruff"]},
+    extras_require={"dev": ["build", "hypothesis", "mypy", "pytest", "ruff", "seqeval"]},
     entry_points={"console_scripts": ["allennlp-slu = allennlp_slu.commands.main:main"]},
     cmdclass={"build_py": BuildWithHook},
 )

@@ -24,7 +24,7 @@ check() {
     env/bin/allennlp-slu setup | grep "allennlp 2.10.1 is already installed"
 
     cp -r ../source/training_configs configs
-    echo '(import "quickstart.jsonnet") + {epochs:: 2}' >configs/short.jsonnet
+    echo '(import "quickstart.jsonnet") + {epochs:: 3}' >configs/short.jsonnet
     echo "will it rain in Paris tomorrow" >utterances.txt
     for flag in "" "--include-package=allennlp_slu"; do
         env/bin/allennlp train configs/short.jsonnet $flag

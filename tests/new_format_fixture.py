@@ -27,9 +27,12 @@ def main():
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
         rows = tiny.read_jsonl(tiny.SAMPLE / "dev.jsonl")
         rows.append({"words": ["rain", "in", "st.", "louis"], "intent": "get_weather"})
+        for row in rows:
+            for slot in row.get("slots", []):
+                slot["value"] = row["text"][slot["start"] : slot["end"]].upper()
         tiny.write_jsonl(Path("train.jsonl"), rows)
         encoder, parser = tiny.save_bert("encoder"), tiny.save_parser("parser")
-        changes = "{train_data_path: 'train.jsonl'}"
+        changes = "{train_data_path: 'train.jsonl', decoder:: {type: 'lclr', basis_dim: 48}}"
         train(tiny.shrunk("quickstart.jsonnet", encoder, parser, changes), Path("run"))
         shutil.copy("run/model.tar.gz", target)
     model = allennlp_slu.load(target / "model.tar.gz", device="cpu")

@@ -34,6 +34,8 @@ def _capture(function, argv, stdin):
             excepthook=sys.excepthook,
         ),
         mock.patch.object(root, "handlers", []),
+        # `allennlp evaluate` turns this one off for the rest of its process.
+        mock.patch.object(logging.getLogger("allennlp.common.params"), "disabled", False),
         contextlib.redirect_stdout(out),
         contextlib.redirect_stderr(err),
     ):

@@ -10,6 +10,8 @@ import allennlp_slu
 from tests import tiny
 from tests.running import allennlp_command, train
 
+# These need allennlp-models, and have their tests in test_models_package.py.
+WITH_MODELS = ("crf_tagger.jsonnet", "biaffine_parser.jsonnet")
 SHIPPED = sorted(str(path.relative_to(tiny.CONFIGS)) for path in tiny.CONFIGS.rglob("*.jsonnet"))
 
 
@@ -18,12 +20,18 @@ def evaluated(name, changes="{}"):
     return json.loads(_jsonnet.evaluate_snippet("test", snippet))
 
 
-@pytest.mark.parametrize("name", SHIPPED)
+@pytest.mark.parametrize("name", [name for name in SHIPPED if not name.endswith(WITH_MODELS)])
 def test_shipped_config(name, bert, roberta, parser, tmp_path, monkeypatch):
     monkeypatch.chdir(tiny.ROOT)
     encoder = shutil.copytree(roberta if name.startswith("sat_") else bert, tmp_path / "encoder")
     own_parser = shutil.copytree(parser, tmp_path / "parser")
-    train(tiny.shrunk(name, str(encoder), str(own_parser)), tmp_path / "run")
+    # The tiny encoders are narrower than these configs' labels are many.
+    wider = (
+        "{decoder:: {type: 'lclr', basis_dim: 48}}"
+        if "lclr" in json.dumps(evaluated(name))
+        else "{}"
+    )
+    train(tiny.shrunk(name, str(encoder), str(own_parser), wider), tmp_path / "run")
     archive = shutil.move(tmp_path / "run/model.tar.gz", tmp_path)
     labels = min((tmp_path / "run/vocabulary").glob("*labels.txt")).read_text().split()
     for folder in (encoder, own_parser, tmp_path / "run"):

@@ -1,7 +1,10 @@
-// SAT with DCFM over MiniLM, on the home assistant sample that ships with the package.
+// The whole design, SAT with DCFM and LCLR over MiniLM, on the bundled home assistant sample.
 (import "slu.libsonnet") + {
   data:: "home-assistant",
   encoder:: "sentence-transformers/all-MiniLM-L6-v2",
-  epochs:: 8,
+  slots:: true,
+  decoder:: "lclr",
+  crf:: true,
+  epochs:: 15,
   batch_size:: 16,
 }

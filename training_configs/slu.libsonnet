@@ -13,7 +13,18 @@ local mentions(text, part) = std.length(std.findSubstr(part, text)) > 0;
   batch_size:: 32,
   seed:: 1,
 
-  // SAT. With `syntax:: false`, intents read the encoder's summary and nothing is parsed.
+  // The tasks. With only one decoder set to "lclr", the model is the paper's ICLR or SCLR.
+  intents:: true,
+  multi:: false,
+  voting:: false,
+  label_smoothing:: 0,
+  slots:: false,
+  crf:: false,
+  decoder:: "linear",
+  intent_decoder:: $.decoder,
+  slot_decoder:: $.decoder,
+
+  // SAT. With `syntax:: false`, the tasks read the encoder directly and nothing is parsed.
   syntax:: true,
   fuser:: "dcfm",
   mask:: "ancestors",
@@ -25,6 +36,8 @@ local mentions(text, part) = std.length(std.findSubstr(part, text)) > 0;
   summary:: if small || mentions($.encoder, "sentence-transformers") then "mean" else "cls",
   encoder_learning_rate:: if small then 2e-4 else 5e-5,
   learning_rate:: if small then 1e-3 else 3e-4,
+  // With slots there are many rare tags to learn, so the decoders and the CRF move faster.
+  decoder_learning_rate:: 3e-3,
 
   type: "slu",
   random_seed: $.seed,
@@ -54,10 +67,18 @@ local mentions(text, part) = std.length(std.findSubstr(part, text)) > 0;
       summary: $.summary,
       freeze_word_embeddings: true,
     },
-    intents: {
-      pooler: if $.syntax then { type: "syntax_aware", fuser: $.fuser },
-      decoder: "linear",
+    // One masked layer serves everything that reads the words. A lone pooled intent needs less.
+    local sat = { type: "syntax_aware", fuser: $.fuser },
+    local reads_words = $.slots || $.voting,
+    encoder: if $.syntax && reads_words then sat,
+    intents: if $.intents then {
+      pooler: if $.syntax && !reads_words then sat,
+      decoder: $.intent_decoder,
+      multi: $.multi,
+      voting: $.voting,
+      label_smoothing: $.label_smoothing,
     },
+    slots: if $.slots then { decoder: $.slot_decoder, crf: $.crf },
   },
 
   data_loader: {
@@ -73,7 +94,9 @@ local mentions(text, part) = std.length(std.findSubstr(part, text)) > 0;
     optimizer: {
       type: "fused_adamw",
       lr: $.learning_rate,
-      parameter_groups: [[["\\.transformer\\."], { lr: $.encoder_learning_rate }]],
+      parameter_groups: [[["\\.transformer\\."], { lr: $.encoder_learning_rate }]] + (
+        if $.slots then [[["\\.decoders\\.", "\\.crf\\."], { lr: $.decoder_learning_rate }]] else []
+      ),
     },
     // Warm up over the first tenth of the steps, then decay linearly.
     learning_rate_scheduler: { type: "slanted_triangular", cut_frac: 0.1, ratio: 100 },

@@ -31,6 +31,7 @@ from allennlp_slu.data.parsers import DependencyParser
 from allennlp_slu.data.syntax_mask_indexer import SyntaxMaskIndexer
 from allennlp_slu.data.transformer_indexer import SluTransformerIndexer
 from allennlp_slu.errors import ArchiveError, Refusal
+from allennlp_slu.frames import slot_values
 from allennlp_slu.stored_files import StoredFiles, is_restoring
 from allennlp_slu.syntax.masks import MaskRule
 from allennlp_slu.syntax.pieces import check_room
@@ -93,11 +94,16 @@ class SluReader(DatasetReader):
         content = self._stored.read(_SPLITTER_FILE)
         return None if content is None else Splitter.from_bytes(content)
 
-    def _settle_splitter(self, utterances: Sequence[Utterance]) -> None:
-        """Fits the splitter to the first data that a run reads, which is its training data."""
+    def _fit(self, utterances: Sequence[Utterance]) -> None:
+        """Learns from the first data that a run reads, which is its training data."""
         if self._splitter is None and self._stored.writable:
-            self._splitter = self._stored_splitter() or fit_splitter(utterances)
-            self._stored.write(_SPLITTER_FILE, self._splitter.to_bytes())
+            self._splitter = self._stored_splitter()
+            if self._splitter is None:
+                self._splitter = fit_splitter(utterances)
+                values = slot_values.SlotValues.fit(utterances)
+                # The splitter goes last: finding it tells other processes that both are there.
+                self._stored.write(slot_values.STORED_NAME, values.to_bytes())
+                self._stored.write(_SPLITTER_FILE, self._splitter.to_bytes())
 
     def _read(self, file_path: Any) -> Iterator[Instance]:
         sources = [file_path] if isinstance(file_path, str | os.PathLike) else file_path
@@ -106,7 +112,7 @@ class SluReader(DatasetReader):
             for source in sources
             for utterance in read_utterances(source, self._format, self._encoding)
         ]
-        self._settle_splitter(utterances)
+        self._fit(utterances)
         # Every instance of a batch needs the same fields, so the whole data decides.
         has_intents = any(utterance.intents is not None for utterance in utterances)
         has_slots = any(utterance.slots is not None for utterance in utterances)
@@ -161,14 +167,16 @@ class SluReader(DatasetReader):
                 labels = (utterance.words and utterance.intents) or [None]
                 fields["intents"] = LabelsField(labels, INTENT_NAMESPACE, padding=NO_LABEL)
             if slots:
-                tags = [] if utterance.slots is None else tags_from_slots(utterance)
+                tags = [] if utterance.slots is None else tags_from_slots(utterance, report=True)
                 # Padded with a real id, as AllenNLP's CRF expects.
                 fields["tags"] = LabelsField(tags or [None] * len(tokens), SLOT_NAMESPACE, 0)
         fields["metadata"] = MetadataField({"words": utterance.word_texts, "utterance": utterance})
         return Instance(fields)
 
     def text_to_instance(self, text: Any) -> Instance:
-        """An unlabelled instance from a text, or from a dict with `text` or `words`."""
+        """An unlabelled instance from a text, a list of tokens or a dict of `text` or `words`."""
+        if isinstance(text, list):  # As AllenNLP's `sentence_tagger` predictor gives it.
+            text = {"words": [str(token) for token in text]}
         return self.make_instances([self.prepare(utterance_from_request(text))])[0]
 
     def apply_token_indexers(self, instance: Instance) -> None:

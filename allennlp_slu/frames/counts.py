@@ -4,31 +4,52 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field, fields
 from statistics import fmean
 
+from allennlp_slu.corpus.tags import slots_from_tags, tags_from_slots
 from allennlp_slu.corpus.utterance import Utterance
 from allennlp_slu.frames.frame import Frame
 
 _CALIBRATION_BINS = 15
 
 
+def _f1_precision_recall(matched: int, predicted: int, gold: int) -> dict[str, float]:
+    return {
+        "f1": 2 * matched / (predicted + gold or 1),
+        "precision": matched / (predicted or 1),
+        "recall": matched / (gold or 1),
+    }
+
+
 @dataclass
 class FrameCounts:
-    """Tallies that add up across batches and processes."""
+    """Tallies that add up across batches and processes. What is not annotated is not scored."""
 
-    # By whether the row is in scope.
+    # Rows, by whether everything annotated in them is right.
+    overall: Counter[bool] = field(default_factory=Counter)
+    # Rows with intents annotated, by whether they are in scope.
     rows: Counter[bool] = field(default_factory=Counter)
     right_rows: Counter[bool] = field(default_factory=Counter)
-    # By label.
+    # By intent.
     gold: Counter[str] = field(default_factory=Counter)
     predicted: Counter[str] = field(default_factory=Counter)
     matched: Counter[str] = field(default_factory=Counter)
     # By confidence bin: the rows, and the sum over them of confidence minus correctness.
     binned: Counter[int] = field(default_factory=Counter)
     overconfidence: dict[int, float] = field(default_factory=lambda: defaultdict(float))
+    # The `matched`, `predicted` and `gold` slots.
+    spans: Counter[str] = field(default_factory=Counter)
+    gold_tags: Counter[str] = field(default_factory=Counter)
 
     def add(self, utterance: Utterance, frame: Frame) -> None:
-        if utterance.intents is None:
-            return
-        gold, predicted = set(utterance.intents), {intent.name for intent in frame.intents}
+        verdicts = []
+        if utterance.intents is not None:
+            verdicts.append(self._add_intents(set(utterance.intents), frame))
+        if utterance.slots is not None:
+            verdicts.append(self._add_slots(utterance, frame))
+        if verdicts:
+            self.overall[all(verdicts)] += 1
+
+    def _add_intents(self, gold: set[str], frame: Frame) -> bool:
+        predicted = {intent.name for intent in frame.intents}
         self.rows[bool(gold)] += 1
         self.right_rows[bool(gold)] += gold == predicted
         self.gold.update(gold)
@@ -39,6 +60,18 @@ class FrameCounts:
             index = min(int(top.confidence * _CALIBRATION_BINS), _CALIBRATION_BINS - 1)
             self.binned[index] += 1
             self.overconfidence[index] += top.confidence - (top.name in gold)
+        return gold == predicted
+
+    def _add_slots(self, utterance: Utterance, frame: Frame) -> bool:
+        # Through tags, so that gold spans lie on the edges of words as predicted ones do.
+        tags = tags_from_slots(utterance)
+        gold, predicted = (
+            {(slot.name, slot.role, slot.start, slot.end) for slot in slots}
+            for slots in (slots_from_tags(tags, utterance.words or ()), frame.slots)
+        )
+        self.gold_tags.update(tags)
+        self.spans.update(matched=len(gold & predicted), predicted=len(predicted), gold=len(gold))
+        return gold == predicted
 
     def merge(self, other: "FrameCounts") -> None:
         for tally in fields(self):
@@ -47,15 +80,20 @@ class FrameCounts:
 
     def scores(self) -> dict[str, float]:
         """Fractions in [0, 1]. A metric that does not apply is left out."""
-        if not self.rows:
-            return {}
-        accuracy = self.right_rows.total() / self.rows.total()
-        scores = {"overall_accuracy": accuracy, "intent_accuracy": accuracy}
-        if labels := sorted(self.gold.keys() | self.predicted.keys()):
-            tallies = [(self.matched[x], self.predicted[x], self.gold[x]) for x in labels]
-            scores["intent_macro_f1"] = fmean(2 * m / (p + g) for m, p, g in tallies)
-            scores["intent_macro_precision"] = fmean(m / (p or 1) for m, p, _ in tallies)
-            scores["intent_macro_recall"] = fmean(m / (g or 1) for m, _, g in tallies)
+        scores = {}
+        if self.overall:
+            scores["overall_accuracy"] = self.overall[True] / self.overall.total()
+        if self.spans:
+            for name, score in _f1_precision_recall(**self.spans).items():
+                scores[f"slot_{name}"] = score
+        if self.rows:
+            scores["intent_accuracy"] = self.right_rows.total() / self.rows.total()
+        by_label = [
+            _f1_precision_recall(self.matched[label], self.predicted[label], self.gold[label])
+            for label in self.gold.keys() | self.predicted.keys()
+        ]
+        for name in by_label[0] if by_label else ():
+            scores[f"intent_macro_{name}"] = fmean(each[name] for each in by_label)
         for name, in_scope in (("in_scope_accuracy", True), ("out_of_scope_recall", False)):
             if self.rows[in_scope]:
                 scores[name] = self.right_rows[in_scope] / self.rows[in_scope]

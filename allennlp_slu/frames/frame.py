@@ -11,6 +11,22 @@ class Intent:
 
 
 @dataclass(frozen=True)
+class FilledSlot:
+    """`text` is the utterance's slice `[start:end]`, and `value` its canonical form."""
+
+    name: str
+    value: Any
+    text: str
+    start: int
+    end: int
+    confidence: float
+    role: str | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return {k: v for k, v in asdict(self).items() if k != "role" or v is not None}
+
+
+@dataclass(frozen=True)
 class Frame:
     """What a model makes of one utterance. Its attributes are the keys of `to_json()`."""
 
@@ -19,7 +35,7 @@ class Frame:
     tags: list[str]
     intents: list[Intent]
     ranking: list[Intent]
-    slots: list[Any]
+    slots: list[FilledSlot]
     scope: float | None = None
     id: Any = None
 
@@ -38,5 +54,5 @@ class Frame:
             "intents": [asdict(intent) for intent in self.intents],
             "scope": self.scope,
             "ranking": [asdict(intent) for intent in self.ranking],
-            "slots": [asdict(slot) for slot in self.slots],
+            "slots": [slot.to_json() for slot in self.slots],
         }

@@ -1,5 +1,6 @@
 """The one model: a backbone, an optional encoder, and an interaction that scores each task."""
 
+from collections.abc import Container
 from typing import Any, Optional
 
 import torch
@@ -10,25 +11,28 @@ from allennlp.models import Model
 from allennlp.modules import Backbone, Seq2SeqEncoder
 from allennlp.nn import InitializerApplicator, RegularizerApplicator
 
-from allennlp_slu.frames.decoding import decode_frame
+from allennlp_slu.corpus.utterance import Utterance
+from allennlp_slu.frames import slot_values
+from allennlp_slu.frames.decoding import FrameDecoder
+from allennlp_slu.frames.frame import Frame
 from allennlp_slu.metrics import FrameMetric
 from allennlp_slu.modules import AuxiliaryLoss
 from allennlp_slu.modules.backbones import WordBackbone
-from allennlp_slu.modules.encoding import Encoding, mean_of_words, width_arguments
-from allennlp_slu.modules.interactions import Independent, Interaction, InteractionOutput
+from allennlp_slu.modules.encoding import Encoding, width_arguments
+from allennlp_slu.modules.interactions import Independent, Interaction, InteractionOutput, Stage
 from allennlp_slu.modules.syntax_aware import encode
-from allennlp_slu.modules.tasks import IntentTask, Tasks
+from allennlp_slu.modules.tasks import IntentTask, SlotTask, Tasks
+from allennlp_slu.stored_files import StoredFiles
 
 
 @Model.register("joint_slu")
 class JointSlu(Model):
-    """Predicts an utterance's intent from the `slu` reader's instances.
+    """Predicts an utterance's intents, its slots or both, from the `slu` reader's instances.
 
     # Parameters
 
     backbone : `slu_transformer` or `slu_embedder`.
-    intents : The intent task. See `IntentTask`.
-    slots : Must be absent: this release does not predict slots.
+    intents, slots : The tasks, each optional. See `IntentTask` and `SlotTask`.
     encoder : Any Seq2Seq encoder over the words, `syntax_aware` among them.
     interaction : What lies between the word states and the scores.
     auxiliary_losses : Further terms of the loss.
@@ -41,7 +45,7 @@ class JointSlu(Model):
         vocab: Vocabulary,
         backbone: Backbone,
         intents: Optional[IntentTask] = None,
-        slots: Optional[dict[str, Any]] = None,
+        slots: Optional[SlotTask] = None,
         encoder: Optional[Lazy[Seq2SeqEncoder]] = None,
         interaction: Lazy[Interaction] = Lazy(Independent),
         auxiliary_losses: Optional[list[Lazy[AuxiliaryLoss]]] = None,
@@ -52,22 +56,27 @@ class JointSlu(Model):
         super().__init__(vocab, regularizer, serialization_dir)
         if not isinstance(backbone, WordBackbone):
             raise ConfigurationError("joint_slu's backbone is `slu_transformer` or `slu_embedder`.")
-        if intents is None or slots is not None:
-            raise ConfigurationError(
-                "This release predicts intents only: give joint_slu `intents`, and no `slots`."
-            )
-        self.tasks = Tasks(intents)
+        if intents is None and slots is None:
+            raise ConfigurationError("joint_slu needs `intents`, `slots` or both.")
+        self.intents = intents
+        self.slots = slots
         self.backbone = backbone
         width = backbone.get_output_dim()
         self.encoder = None if encoder is None else encoder.construct(**width_arguments(width))
         if self.encoder is not None:
             width = self.encoder.get_output_dim()
-        offered = {"input_dim": width, "tasks": self.tasks, "vocab": vocab}
+        offered = {"input_dim": width, "tasks": Tasks(intents, slots), "vocab": vocab}
         self.interaction = interaction.construct(**offered)
         self.auxiliary_losses = torch.nn.ModuleList(
             loss.construct(**offered) for loss in auxiliary_losses or []
         )
-        self._metric = FrameMetric()
+        intent_labels, tags = ([] if task is None else task.labels for task in (intents, slots))
+        values = StoredFiles(serialization_dir).read(slot_values.STORED_NAME)
+        multi = intents is not None and intents.multi
+        self._frame_decoder = FrameDecoder(
+            intent_labels, multi, tags, slot_values.SlotValues.from_bytes(values)
+        )
+        self._metric = FrameMetric(intent_labels, tags)
         initializer(self)
 
     def forward(
@@ -77,36 +86,61 @@ class JointSlu(Model):
         ancestor_mask: torch.Tensor | None = None,
         **gold: torch.Tensor,
     ) -> dict[str, Any]:
-        """Returns `intent_logits`, the `frames` and, given gold `intents`, the `loss`."""
+        """Returns the `frames`, the last stage's logits and, given gold labels, the `loss`."""
         utterances = [row["utterance"] for row in metadata]
         encoding = Encoding(**self.backbone(tokens), ancestor_mask=ancestor_mask)
         if self.encoder is not None:
             encoding = encode(self.encoder, encoding)
         output = self.interaction(encoding)
         last = output.stages[-1]
-        # Shape: (batch_size, num_intents)
-        logits = mean_of_words(last.intent_logits.float(), last.intent_mask)
-        frames = [
-            decode_frame(utterance, row, self.tasks.intents.labels)
-            for utterance, row in zip(utterances, logits.detach().cpu().numpy(), strict=True)
-        ]
-        result: dict[str, Any] = {"intent_logits": logits, "frames": frames}
-        if "intents" in gold:
-            if self.training:
+        result = {name: value for name, value in last._asdict().items() if value is not None}
+        result["frames"] = self._frames(last, utterances)
+        if self.can_score(gold):
+            if self.training and self.intents is not None:
                 for utterance in utterances:
-                    self.tasks.intents.check_trainable(utterance)
-            result["loss"] = self._loss(output, encoding.mask, gold)
-            self._metric(frames, utterances)
+                    self.intents.check_trainable(utterance)
+            result["loss"] = self._loss(output, encoding.mask, gold, utterances)
+            self._metric(result["frames"], utterances)
         return result
 
+    def can_score(self, fields: Container[str]) -> bool:
+        """Whether instances with these fields have gold labels for a task of this model."""
+        tasks = {"intents": self.intents, "tags": self.slots}
+        return any(task is not None and name in fields for name, task in tasks.items())
+
+    def _frames(self, stage: Stage, utterances: list[Utterance]) -> list[Frame]:
+        intent_logits, voters, slot_logits = (
+            None if tensor is None else tensor.detach().float().cpu().numpy() for tensor in stage
+        )
+        transitions = None if self.slots is None else self.slots.transitions()
+        frames = []
+        for row, utterance in enumerate(utterances):
+            intents = slots = None
+            if intent_logits is not None and voters is not None:
+                intents = intent_logits[row, voters[row] > 0]
+            if slot_logits is not None:
+                slots = slot_logits[row, : len(utterance.words or ())]
+            frames.append(self._frame_decoder.decode(utterance, intents, slots, transitions))
+        return frames
+
     def _loss(
-        self, output: InteractionOutput, mask: torch.Tensor, gold: dict[str, torch.Tensor]
+        self,
+        output: InteractionOutput,
+        mask: torch.Tensor,
+        gold: dict[str, torch.Tensor],
+        utterances: list[Utterance],
     ) -> torch.Tensor:
-        terms = [
-            self.tasks.intents.loss(stage.intent_logits, stage.intent_mask, gold["intents"])
-            for stage in output.stages
-        ]
-        terms += [loss.weight * loss(output, mask, gold) for loss in self.auxiliary_losses]
+        terms = [loss.weight * loss(output, mask, gold) for loss in self.auxiliary_losses]
+        for intent_logits, voters, slot_logits in output.stages:
+            if (
+                self.intents
+                and intent_logits is not None
+                and voters is not None
+                and "intents" in gold
+            ):
+                terms.append(self.intents.loss(intent_logits, voters, gold["intents"], utterances))
+            if self.slots and slot_logits is not None and "tags" in gold:
+                terms.append(self.slots.loss(slot_logits, mask, gold["tags"]))
         return torch.stack(terms).sum()
 
     def get_metrics(self, reset: bool = False) -> dict[str, float]:

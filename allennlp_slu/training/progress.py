@@ -10,7 +10,7 @@ from allennlp.training import GradientDescentTrainer
 from allennlp.training.callbacks import TrainerCallback
 from tqdm import tqdm
 
-_HEADLINE = ("loss", "accuracy", "intent_accuracy", "intent_macro_f1")
+_HEADLINE = ("loss", "accuracy", "intent_accuracy", "slot_f1", "overall_accuracy")
 
 
 def describe(metrics: Mapping[str, Any], prefix: str, every: bool = False) -> str:
@@ -23,6 +23,8 @@ def describe(metrics: Mapping[str, Any], prefix: str, every: bool = False) -> st
     if every:
         width = max(map(len, scores), default=0)
         return "\n".join(f"  {name:{width}}  {value:.4f}" for name, value in scores.items())
+    if "slot_f1" not in scores:
+        scores.pop("overall_accuracy", None)  # It repeats the intent accuracy.
     return ", ".join(f"{name} {scores[name]:.4f}" for name in _HEADLINE if name in scores)
 
 

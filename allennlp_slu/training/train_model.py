@@ -42,13 +42,16 @@ class SluTrainModel(TrainModel):
 
     def _check_data(self) -> None:
         """Finds now what would otherwise stop the run during or after its first epoch."""
-        for instance in self.trainer.data_loader.iter_instances():
-            self.model.tasks.intents.check_trainable(instance["metadata"]["utterance"])
+        if self.model.intents is not None:
+            for instance in self.trainer.data_loader.iter_instances():
+                self.model.intents.check_trainable(instance["metadata"]["utterance"])
         validation = self.trainer._validation_data_loader
         first = None if validation is None else next(iter(validation.iter_instances()), None)
-        if first is not None and "intents" not in first:
+        if first is not None and not self.model.can_score(first):
             file = first["metadata"]["utterance"].place.file
-            raise DataError(f"{file} has no intents, so it cannot serve as validation data.")
+            raise DataError(
+                f"{file} has no labels for this model, so it cannot be validation data."
+            )
 
     def finish(self, metrics: dict[str, Any]) -> None:
         # The other ranks have left, so from here on this is an ordinary single process.

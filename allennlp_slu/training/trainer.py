@@ -4,6 +4,8 @@ from allennlp.common import Params
 from allennlp.common.util import int_to_device
 from allennlp.training import GradientDescentTrainer, Trainer
 
+from allennlp_slu.models import JointSlu
+
 
 @Trainer.register("slu", constructor="from_partial_objects")
 class SluTrainer(GradientDescentTrainer):
@@ -11,6 +13,8 @@ class SluTrainer(GradientDescentTrainer):
 
     One config then serves both. `use_amp: false` keeps a GPU in float32.
     """
+
+    _ddp_wrapped_model: Any
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         device = kwargs.get("cuda_device")
@@ -21,3 +25,15 @@ class SluTrainer(GradientDescentTrainer):
     def from_params(cls, params: Params, **extras: Any) -> "SluTrainer":
         params.params.setdefault("use_amp", True)
         return super().from_params(params, **extras)
+
+    def _validation_loss(self, epoch: int) -> Any:
+        """Lets each rank finish its share. The stock loop stops all when the first runs out."""
+        wrapped = self._ddp_wrapped_model
+        # Stock metrics and sharded weights need the ranks to meet at every batch.
+        if wrapped is None or wrapped.is_sharded or not isinstance(self.model, JointSlu):
+            return super()._validation_loss(epoch)
+        self._distributed, self._ddp_wrapped_model = False, None
+        try:
+            return super()._validation_loss(epoch)
+        finally:
+            self._distributed, self._ddp_wrapped_model = True, wrapped

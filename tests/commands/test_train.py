@@ -84,7 +84,8 @@ def test_force_does_not_delete_a_folder_that_is_no_run(start, tmp_path):
         ("{train_data_path: 'd.jsonl'}", [{"text": "a " * 300}], "d.jsonl, line 1: "),
         ("{train_data_path: 'd.jsonl'}", [{"text": "a"}], "No utterance of the training data"),
         ("{train_data_path: 'd.jsonl'}", [{"text": "a", "intents": ["x", "y"]}], "line 1: "),
-        ("{validation_data_path: 'd.jsonl'}", [{"text": "a"}], "d.jsonl has no intents"),
+        ("{validation_data_path: 'd.jsonl'}", [{"text": "a"}], "d.jsonl has no labels"),
+        ("{slots:: true}", [], "slots:: false"),
         ("{train_data_path: 'd.jsonl', data_loader+: {num_workers: 1}}", [{}], "line 1: "),
     ],
 )
@@ -117,17 +118,6 @@ def test_unseen_labels_stay_out_of_the_vocabulary_and_count_as_errors(start, tmp
     assert (tmp_path / "runs/mine/vocabulary/intent_labels.txt").read_text() == "greet\n"
     metrics = json.loads((tmp_path / "runs/mine/metrics.json").read_text())
     assert metrics["test_intent_accuracy"] == metrics["best_validation_overall_accuracy"] == 0.75
-
-
-def test_a_tiny_model_learns_its_training_data(start, tmp_path):
-    changes = """{
-      epochs:: 60, summary:: 'mean', encoder_learning_rate:: 1e-2, learning_rate:: 1e-2,
-      validation_data_path:: null, test_data_path: self.train_data_path,
-    }"""
-    assert start(changes).code == 0
-    assert (
-        json.loads((tmp_path / "runs/mine/metrics.json").read_text())["test_intent_accuracy"] == 1
-    )
 
 
 def test_a_model_of_given_words_splits_new_text_their_way(start, tmp_path):

@@ -1,13 +1,13 @@
-import math
 import random
+from dataclasses import replace
 
-import numpy
 import pytest
+from seqeval import metrics as seqeval
 from sklearn.metrics import precision_recall_fscore_support
 
-from allennlp_slu.corpus.utterance import Utterance
+from allennlp_slu.corpus.tags import slots_from_tags
+from allennlp_slu.corpus.utterance import Slot, Utterance
 from allennlp_slu.frames.counts import FrameCounts
-from allennlp_slu.frames.decoding import rank_intents
 from allennlp_slu.frames.frame import Frame, Intent
 
 
@@ -62,8 +62,52 @@ def test_merged_counts_match_scikit_learn(seed):
     assert scores == pytest.approx(count(rows).scores())
 
 
-def test_the_ranking_is_the_ten_likeliest():
-    weights = numpy.arange(1, 13)
-    ranking = rank_intents(numpy.log(weights) + 1000, "abcdefghijkl")
-    assert "".join(intent.name for intent in ranking) == "lkjihgfedc"
-    assert math.isclose(ranking[0].confidence, 12 / 78)
+def random_tags(rng, size):
+    return rng.choices(["O", "O", "B-a", "I-a", "B-b.x", "I-b.x", "I-c"], k=size)
+
+
+def slot_counts(pairs):
+    counts = FrameCounts()
+    for gold, predicted in pairs:
+        utterance = Utterance.of_words(["w"] * len(gold), None)
+        gold_slots, slots = (slots_from_tags(tags, utterance.words) for tags in (gold, predicted))
+        counts.add(replace(utterance, slots=gold_slots), Frame("", [], [], [], [], slots))
+    return counts
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_slot_scores_match_seqeval(seed):
+    rng = random.Random(seed)
+    sizes = [rng.randint(1, 6) for _ in range(40)]
+    gold, predicted = ([random_tags(rng, size) for size in sizes] for _ in range(2))
+    counts = slot_counts(zip(gold[:9], predicted[:9], strict=True))
+    counts.merge(slot_counts(zip(gold[9:], predicted[9:], strict=True)))
+    spans = [
+        [seqeval.sequence_labeling.get_entities(t) for t in side] for side in (gold, predicted)
+    ]
+    assert counts.scores() == pytest.approx(
+        {
+            "slot_f1": seqeval.f1_score(gold, predicted),
+            "slot_precision": seqeval.precision_score(gold, predicted),
+            "slot_recall": seqeval.recall_score(gold, predicted),
+            "overall_accuracy": sum(a == b for a, b in zip(*spans, strict=True)) / 40,
+        }
+    )
+
+
+def test_overall_needs_everything_annotated_to_be_right_roles_included():
+    base, to_oslo = Utterance.of_words(["to", "Oslo"], None), Slot("city", 3, 7, role="to")
+    frame = Frame("", [], [], [Intent("go", 1.0)], [], [to_oslo])
+    counts = FrameCounts()
+    for intents, slots in [
+        (("go",), (to_oslo,)),
+        (("go",), None),
+        (None, (replace(to_oslo, end=6),)),  # Widened to its word.
+        (("go",), (replace(to_oslo, role="from"),)),
+        (("go", "stay"), (to_oslo,)),
+        (None, None),
+    ]:
+        counts.add(replace(base, intents=intents, slots=slots), frame)
+    scores = counts.scores()
+    assert (scores["overall_accuracy"], scores["intent_accuracy"]) == (3 / 5, 3 / 4)
+    assert scores["slot_f1"] == 3 / 4

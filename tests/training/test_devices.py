@@ -5,6 +5,7 @@ import torch
 from allennlp.training.callbacks import TrainerCallback
 
 import allennlp_slu
+from tests import tiny
 from tests.running import allennlp_command, new_process, train
 
 
@@ -44,7 +45,14 @@ def test_a_gpu_trains_with_mixed_precision_and_predicts(config, tmp_path, option
 
 
 def test_two_processes_train_and_score_all_of_the_data(config, tmp_path):
-    changes = "{data:: 'home-assistant', distributed: {cuda_devices: [-1, -1]}}"
+    # 17 rows in batches of 8 leave one rank with a batch more than the other.
+    rows = tiny.read_jsonl(tiny.SAMPLE / "dev.jsonl")
+    data = tiny.write_jsonl(tmp_path / "dev.jsonl", rows[::3] + rows[1:2])
+    changes = """{
+      data:: 'home-assistant', slots:: true, crf:: true, decoder:: {type: 'lclr', basis_dim: 48},
+      validation_data_path: 'dev.jsonl', test_data_path: 'dev.jsonl',
+      validation_data_loader: {batch_size: 8}, distributed: {cuda_devices: [-1, -1]},
+    }"""
     (tmp_path / "two.jsonnet").write_text(config(changes))
     result = new_process("allennlp", "train", "two.jsonnet", cwd=tmp_path)
     assert result.code == 0, result.err
@@ -52,10 +60,8 @@ def test_two_processes_train_and_score_all_of_the_data(config, tmp_path):
     assert "allennlp.common.params" not in result.out
 
     metrics = json.loads((tmp_path / "runs/two/metrics.json").read_text())
-    for split, prefix in (("dev", "best_validation_"), ("test", "test_")):
-        data = f"slu://home-assistant/{split}"
-        alone = json.loads(
-            allennlp_command("evaluate", tmp_path / "runs/two/model.tar.gz", data).out
-        )
-        for name in ("intent_accuracy", "intent_macro_f1", "intent_calibration_error"):
+    alone = json.loads(allennlp_command("evaluate", tmp_path / "runs/two/model.tar.gz", data).out)
+    assert "slot_f1" in alone
+    for prefix in ("best_validation_", "test_"):
+        for name in alone.keys() - {"loss"}:
             assert metrics[prefix + name] == pytest.approx(alone[name], abs=1e-5)

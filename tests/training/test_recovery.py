@@ -11,7 +11,8 @@ from tests.running import BIN, allennlp_command, train
 
 # With no validation data the last epoch is the one kept, so every step shows in the weights.
 LONG = """{
-  data:: 'home-assistant', epochs:: 8, validation_data_path:: null, trainer+: {cuda_device: -1},
+  data:: 'home-assistant', epochs:: 8, validation_data_path:: null,
+  trainer+: {cuda_device: -1},
 }"""
 
 

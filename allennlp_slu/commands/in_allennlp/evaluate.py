@@ -25,6 +25,6 @@ def _run(args: argparse.Namespace) -> dict[str, Any]:
     with our_manners():
         scores = evaluate_from_args(args)
         if not scores:
-            raise DataError(f"{args.input_file} has no intents to score against.")
+            raise DataError(f"{args.input_file} has no labels that this model can be scored on.")
     print(json.dumps(scores, indent=2))
     return scores

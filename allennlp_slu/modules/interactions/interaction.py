@@ -10,9 +10,11 @@ class Stage(NamedTuple):
     """One round of predictions. An utterance-level intent has one position."""
 
     # Shape: (batch_size, num_positions, num_intents)
-    intent_logits: torch.Tensor
+    intent_logits: torch.Tensor | None = None
     # Shape: (batch_size, num_positions)
-    intent_mask: torch.Tensor
+    intent_mask: torch.Tensor | None = None
+    # Shape: (batch_size, num_tokens, num_tags)
+    slot_logits: torch.Tensor | None = None
 
 
 class InteractionOutput(NamedTuple):

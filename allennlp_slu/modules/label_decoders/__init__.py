@@ -1,4 +1,5 @@
 from allennlp_slu.modules.label_decoders.label_decoder import LabelDecoder
+from allennlp_slu.modules.label_decoders.lclr import Lclr
 from allennlp_slu.modules.label_decoders.linear import LinearDecoder
 
-__all__ = ["LabelDecoder", "LinearDecoder"]
+__all__ = ["LabelDecoder", "Lclr", "LinearDecoder"]

@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 import torch
 from allennlp.common import Registrable
 
@@ -14,6 +16,9 @@ class LabelDecoder(torch.nn.Module, Registrable):
         super().__init__()
         self.input_dim = input_dim
         self.num_labels = num_labels
+
+    def join(self, decoders: Sequence["LabelDecoder"]) -> None:
+        """Called once with the decoders of all tasks, this one included, in case it shares."""
 
     def forward(self, states: torch.Tensor) -> torch.Tensor:
         """Maps `(..., input_dim)` to `(..., num_labels)`."""

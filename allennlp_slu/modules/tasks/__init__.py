@@ -1,0 +1,7 @@
+"""What a model is asked to predict: each task's options, labels and loss."""
+
+from allennlp_slu.modules.tasks.intents import IntentTask
+from allennlp_slu.modules.tasks.model_tasks import Tasks
+from allennlp_slu.modules.tasks.slots import SlotTask
+
+__all__ = ["IntentTask", "SlotTask", "Tasks"]
