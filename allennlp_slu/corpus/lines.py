@@ -20,7 +20,7 @@ def read_lines(path: Path, encoding: str | None = None) -> Iterator[tuple[Place,
                 if NOT_TEXT.search(line):
                     raise DataError(
                         f"{place}: this is not {encoding or 'UTF-8'} text. Save the file as "
-                        "UTF-8, or name its encoding in the reader's `encoding` option."
+                        "that, or name its encoding in the reader's `encoding` option."
                     )
                 yield place, line.removeprefix("\ufeff").removesuffix("\n")
     except OSError as error:
