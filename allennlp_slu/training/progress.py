@@ -60,6 +60,7 @@ class Progress(TrainerCallback):
         **_: Any,
     ) -> None:
         if not (is_primary and is_training):
+            self._close_bar()  # Validation may warn, and a warning needs a line of its own.
             return
         if self._bar is None:
             self._bar = tqdm(
