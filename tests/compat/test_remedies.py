@@ -56,7 +56,8 @@ def test_push_to_hf_imports_and_says_that_it_cannot_work():
 
 @pytest.mark.skipif(importlib.util.find_spec("torchvision"), reason="torchvision is installed")
 def test_the_torchvision_stand_in_is_gone_after_import():
-    assert "allennlp.modules.vision.region_detector" in sys.modules
+    for name in ("grid_embedder", "region_detector"):
+        importlib.import_module(f"allennlp.modules.vision.{name}")
     assert not [name for name in sys.modules if name.startswith("torchvision")]
     with pytest.raises(ModuleNotFoundError, match="need torchvision"):
         TorchImageLoader(image_backend="PIL")
