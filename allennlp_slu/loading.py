@@ -4,8 +4,9 @@ import importlib.util
 import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
 from typing import Any, Protocol
+
+from more_itertools import chunked
 
 from allennlp_slu.errors import Refusal, SluError
 from allennlp_slu.frames.frame import Frame
@@ -37,8 +38,7 @@ class LoadedModel:
         """Answers lazily and in order. An input that is refused yields its `Refusal`."""
         if isinstance(texts, str | Mapping):
             raise TypeError("parse_many takes several inputs. Use parse for one.")
-        remaining = iter(texts)
-        batches = iter(lambda: list(islice(remaining, BATCH_SIZE)), [])
+        batches = chunked(texts, BATCH_SIZE)
         return (answer for batch in batches for answer in self._answerer.answer(batch))
 
 

@@ -32,7 +32,7 @@ class SyntaxMaskIndexer(TokenIndexer):
         key: str = "mask",
         parser: Optional[DependencyParser] = None,
         mask: str = "ancestors",
-        max_children: int = 2,
+        max_children: int = MaskRule.max_children,
         serialization_dir: Optional[str] = None,
     ) -> None:
         super().__init__()

@@ -33,7 +33,7 @@ class _EveryLine(_PredictManager):
         source: Any = (
             contextlib.nullcontext(sys.stdin.buffer)
             if piped
-            else open_compressed(cached_path(self._input_file), "rb", encoding=None)
+            else open_compressed(self._input_file, "rb", encoding=None)
         )
         with source as stream:
             for lines in arriving_lines(stream):

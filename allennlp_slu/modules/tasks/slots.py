@@ -29,10 +29,9 @@ class SlotTask(Task):
         vocab.add_token_to_namespace(OUTSIDE, SLOT_NAMESPACE)
         super().__init__(vocab, SLOT_NAMESPACE, decoder, loss_weight)
         self.crf = ConditionalRandomField(len(self.labels)) if crf else None
-        if self.crf is not None:
-            # A short run cannot undo random transitions, so they start with no opinion.
-            for parameter in self._transition_parameters():
-                torch.nn.init.zeros_(parameter)
+        # A short run cannot undo random transitions, so they start with no opinion.
+        for parameter in self._transition_parameters():
+            torch.nn.init.zeros_(parameter)
 
     def _transition_parameters(self) -> list[torch.Tensor]:
         crf = self.crf
