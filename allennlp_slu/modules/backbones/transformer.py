@@ -8,6 +8,7 @@ from allennlp.data import TextFieldTensors
 from allennlp.modules import Backbone, TokenEmbedder
 
 from allennlp_slu.data.pretrained import load_tokenizer, load_transformer
+from allennlp_slu.modules.backbones.packing import piece_states
 from allennlp_slu.modules.backbones.word_backbone import WordBackbone
 from allennlp_slu.modules.encoding import mean_of_words
 
@@ -41,9 +42,7 @@ class TransformerWords(TokenEmbedder):
                 "Give the reader a `slu_transformer` indexer with the same `model_name`."
             )
         # Shape: (batch_size, num_pieces, dim)
-        pieces = self.transformer(
-            input_ids=tensors["token_ids"], attention_mask=tensors["piece_mask"]
-        ).last_hidden_state
+        pieces = piece_states(self.transformer, tensors["token_ids"], tensors["piece_mask"])
         numbers = torch.arange(1, tensors["mask"].size(1) + 1, device=pieces.device)
         # Shape: (batch_size, num_tokens, num_pieces)
         belongs = (tensors["word_numbers"].unsqueeze(1) == numbers.unsqueeze(1)).to(pieces.dtype)

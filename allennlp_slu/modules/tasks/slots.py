@@ -1,13 +1,13 @@
 import torch
 from allennlp.common import Lazy
 from allennlp.data import Vocabulary
-from allennlp.modules import ConditionalRandomField
 
 from allennlp_slu.corpus.tags import OUTSIDE
 from allennlp_slu.data.fields import NO_LABEL, SLOT_NAMESPACE
 from allennlp_slu.errors import DataError
 from allennlp_slu.frames.tag_chain import Transitions
 from allennlp_slu.modules.label_decoders import LabelDecoder, LinearDecoder
+from allennlp_slu.modules.tasks.crf import Crf
 from allennlp_slu.modules.tasks.task import Task
 
 
@@ -28,18 +28,13 @@ class SlotTask(Task):
             )
         vocab.add_token_to_namespace(OUTSIDE, SLOT_NAMESPACE)
         super().__init__(vocab, SLOT_NAMESPACE, decoder, loss_weight)
-        self.crf = ConditionalRandomField(len(self.labels)) if crf else None
-        # A short run cannot undo random transitions, so they start with no opinion.
-        for parameter in self._transition_parameters():
-            torch.nn.init.zeros_(parameter)
-
-    def _transition_parameters(self) -> list[torch.Tensor]:
-        crf = self.crf
-        return [] if crf is None else [crf.transitions, crf.start_transitions, crf.end_transitions]
+        self.crf = Crf(len(self.labels)) if crf else None
 
     def transitions(self) -> Transitions | None:
-        arrays = [each.detach().cpu().numpy() for each in self._transition_parameters()]
-        return Transitions(*arrays) if arrays else None
+        if (crf := self.crf) is None:
+            return None
+        parameters = crf.transitions, crf.start_transitions, crf.end_transitions
+        return Transitions(*(each.detach().cpu().numpy() for each in parameters))
 
     def loss(self, logits: torch.Tensor, mask: torch.Tensor, gold: torch.Tensor) -> torch.Tensor:
         """The negative log-likelihood for each word whose tag is known.

@@ -1,0 +1,70 @@
+"""Runs a transformer on a batch without its padding.
+
+Utterances are laid end to end in a few rows of nearly equal length. Each keeps its own positions
+and sees only itself, so its states are those that it would have alone.
+"""
+
+import heapq
+import math
+from collections.abc import Sequence
+
+import torch
+import transformers
+
+# The kinds whose only notion of order is `position_ids`.
+_PACKABLE = {"bert", "camembert", "distilbert", "electra", "roberta", "xlm-roberta"}
+# Attention grows with the square of a row's length, and shorter rows are harder to fill evenly.
+_ROW_LENGTH = 48
+
+
+def lay_out(lengths: Sequence[int]) -> tuple[list[int], int, int]:
+    """Where each utterance starts in the flattened rows, the number of rows, and their length."""
+    num_rows = math.ceil(sum(lengths) / max(_ROW_LENGTH, *lengths))
+    rows = [(0, row) for row in range(num_rows)]
+    places = {}
+    for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
+        filled, row = rows[0]
+        places[index] = row, filled
+        heapq.heapreplace(rows, (filled + lengths[index], row))
+    width = max(rows)[0]
+    return [row * width + start for _, (row, start) in sorted(places.items())], num_rows, width
+
+
+def piece_states(
+    transformer: transformers.PreTrainedModel, ids: torch.Tensor, mask: torch.Tensor
+) -> torch.Tensor:
+    """The last layer's states for right-padded `ids`. Those of the padding mean nothing."""
+    config = transformer.config
+    if config.model_type in _PACKABLE and not getattr(config, "is_decoder", False):
+        starts, num_rows, width = lay_out(mask.sum(dim=1).tolist())
+        if num_rows * width < mask.numel():
+            return _packed_states(transformer, ids, mask, starts, (num_rows, width))
+    return transformer(input_ids=ids, attention_mask=mask).last_hidden_state
+
+
+def _packed_states(
+    transformer: transformers.PreTrainedModel,
+    ids: torch.Tensor,
+    mask: torch.Tensor,
+    starts: list[int],
+    shape: tuple[int, int],
+) -> torch.Tensor:
+    owners, positions = mask.nonzero(as_tuple=True)
+    targets = ids.new_tensor(starts)[owners] + positions
+
+    def packed(values: torch.Tensor) -> torch.Tensor:
+        return ids.new_zeros(math.prod(shape)).index_copy(0, targets, values).view(shape)
+
+    # RoBERTa and its kin number positions from after the padding id.
+    padding = transformer.embeddings.position_embeddings.padding_idx
+    numbers = packed(owners + 1)
+    apart = numbers[:, None, :, None] != numbers[:, None, None, :]
+    # Added to the attention scores. The lowest number of half precision suits float32 too.
+    bias = apart.to(transformer.dtype) * torch.finfo(torch.float16).min
+    states = transformer(
+        input_ids=packed(ids[mask]),
+        position_ids=packed(positions + (0 if padding is None else padding + 1)),
+        attention_mask=bias,
+    ).last_hidden_state.flatten(0, 1)
+    sources = torch.zeros_like(ids).masked_scatter(mask, targets)
+    return states.index_select(0, sources.flatten()).view(*ids.shape, -1)
