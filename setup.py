@@ -33,7 +33,7 @@ setup(
     python_requires=">=3.11",
     packages=find_packages(include=["allennlp_slu", "allennlp_slu.*"]),
     py_modules=["allennlp_slu_hook"],
-    package_data={"allennlp_slu": ["py.typed", "corpus/samples/*/*"]},
+    package_data={"allennlp_slu": ["py.typed", "corpus/samples/*/*", "*/*.j2", "training/*.txt"]},
     # AllenNLP itself is absent: pip would enforce its 2022 pins. `allennlp-slu setup` installs it
     # without them, and its real needs are declared here. Each range starts at the tested release.
     install_requires=[
@@ -46,6 +46,11 @@ setup(
         "regex>=2026.1",
         "more-itertools>=11.2,<12",
         "tqdm>=4.70,<5",
+        "jinja2>=3.1,<4",
+        "matplotlib>=3.11,<4",
+        "openpyxl>=3.1,<4",
+        "pyyaml>=6.0,<7",
+        "scipy>=1.17,<2",
         # Only AllenNLP imports these.
         "base58>=2.1,<3",
         "cached-path>=1.8,<2",
@@ -57,11 +62,21 @@ setup(
         "nltk>=3.10,<4",
         "requests>=2.34,<3",
         "scikit-learn>=1.9,<2",
-        "scipy>=1.17,<2",
         "tensorboardX>=2.6,<3",
         "termcolor>=3.4,<4",
     ],
-    extras_require={"dev": ["build", "hypothesis", "mypy", "pytest", "ruff", "seqeval"]},
+    extras_require={
+        "dev": [
+            "build",
+            "hypothesis",
+            "mypy",
+            "playwright",
+            "pytest",
+            "pytest-xdist",
+            "ruff",
+            "seqeval",
+        ]
+    },
     entry_points={"console_scripts": ["allennlp-slu = allennlp_slu.commands.main:main"]},
     cmdclass={"build_py": BuildWithHook},
 )

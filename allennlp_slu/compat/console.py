@@ -20,7 +20,16 @@ def _worth_showing(record: logging.LogRecord) -> bool:
 
 def _console_handler() -> logging.Handler:
     handler = logging.StreamHandler()
+    shown: set[str] = set()
+
+    def is_new(record: logging.LogRecord) -> bool:
+        """A run reads a file more than once, and validates in every epoch."""
+        known = (message := record.getMessage()) in shown
+        shown.add(message)
+        return not known
+
     handler.addFilter(_worth_showing)
+    handler.addFilter(is_new)
     return handler
 
 

@@ -17,6 +17,8 @@ class Split(NamedTuple):
     path: Path
     format: str
     has_row: Callable[[int], bool] = lambda index: True
+    # The rows to pick, where the file holds several splits.
+    split: str | None = None
 
 
 def _local(name: str) -> Path:
@@ -54,6 +56,10 @@ def _mix(folder: str, split: str) -> Split:
     return Split(_local(f"{folder}/{split}.txt"), "mixatis")
 
 
+def _clinc(file: str, split: str) -> Split:
+    return Split(_local(file), "clinc", split=split)
+
+
 def _sample(folder: str, split: str) -> Split:
     return Split(Path(__file__).parent / "samples" / folder / f"{split}.jsonl", "jsonl")
 
@@ -69,6 +75,7 @@ _CATALOGUE = {
     "snips": (_seq, "snips"),
     "mixatis": (_mix, "mixatis_clean"),
     "mixsnips": (_mix, "mixsnips_clean"),
+    "clinc150": (_clinc, "clinc150/data_full.json"),
 }
 
 

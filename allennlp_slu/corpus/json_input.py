@@ -11,7 +11,7 @@ from allennlp_slu.syntax.masks import heads_first
 from allennlp_slu.syntax.words import locate
 
 
-def _finite(number: str) -> float:
+def finite_number(number: str) -> float:
     if not math.isfinite(value := float(number)):
         raise ValueError(f"{number} is not a finite number")
     return value
@@ -28,11 +28,14 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return row
 
 
+DECODER = json.JSONDecoder(
+    parse_float=finite_number, parse_constant=finite_number, object_pairs_hook=_without_repeats
+)
+
+
 def parse_object(line: str) -> dict[str, Any]:
     try:
-        row = json.loads(
-            line, parse_float=_finite, parse_constant=_finite, object_pairs_hook=_without_repeats
-        )
+        row = DECODER.decode(line)
     except json.JSONDecodeError as error:
         raise Refusal(
             f"this is not one whole JSON object ({error.msg}: column {error.colno})."

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from allennlp_slu.corpus.read_options import option
 from allennlp_slu.corpus.utterance import Place
 from allennlp_slu.errors import DataError
 
@@ -20,10 +21,14 @@ def read_lines(path: Path, encoding: str | None = None) -> Iterator[tuple[Place,
                 if NOT_TEXT.search(line):
                     raise DataError(
                         f"{place}: this is not {encoding or 'UTF-8'} text. Save the file as "
-                        "that, or name its encoding in the reader's `encoding` option."
+                        f"that, or name its encoding with {option('encoding')}."
                     )
                 yield place, line.removeprefix("\ufeff").removesuffix("\n")
     except OSError as error:
         raise DataError(f"Cannot read {path}: {error.strerror}.") from error
     except (LookupError, UnicodeError) as error:
         raise DataError(f"Cannot read {path} as {encoding}: {error}.") from error
+
+
+def read_text(path: Path, encoding: str | None = None) -> str:
+    return "".join(f"{line}\n" for _, line in read_lines(path, encoding))

@@ -7,6 +7,7 @@ _PHONEME_BERT = "Observeai-Research/Phoneme-BERT/c5343806b6b6738e19c17fcb1b50083
 _TREC = "brmson/question-classification/567a0e62a2ec8683f5b3d4b174284330e2f207fb"
 _JOINT_BERT = "monologg/JointBERT/00324f60dda4a491b2913bc3065ae93966caea3f"
 _AGIF = "LooperXX/AGIF/6a4b26bef10abd626ef37f5c2bc16e18ca31762f"
+_CLINC = "clinc/oos-eval/828f8093932c8fe6ca7936c3d2e52903b1c523de"
 
 # By our folder and the upstream one.
 _SUMS = {
@@ -51,6 +52,9 @@ _SUMS = {
         "train.txt": "bd05f8c6013a5df853f821124acafd0cf5eda272ddbb904ed075111efe51a4bc",
         "dev.txt": "cadd26a93d5c19dde8e35aca9d37c68a343f628ffbe0515a8e6a47f34bc6c7a9",
         "test.txt": "dcc6eaff01d939ac749745b0b49066e675159e571ebe7296d70a615d89d7ea0f",
+    },
+    ("clinc150", f"{_CLINC}/data"): {
+        "data_full.json": "36923c3705a59e08fe9c3883d8bc2dd966ef93e22cb78ac41171782a698d56e0",
     },
 }
 

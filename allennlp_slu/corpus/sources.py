@@ -1,77 +1,121 @@
-"""From the name of some data, a path or `slu://NAME/SPLIT`, to its utterances."""
+"""From the name of some data, such as a path or `slu://NAME/SPLIT`, to its utterances."""
 
 import functools
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
 
-from allennlp_slu.corpus import benchmarks
-from allennlp_slu.corpus.formats import jsonl, mixatis, phoneme_bert, seq_folder, trec
-from allennlp_slu.corpus.utterance import Utterance
+from allennlp_slu.corpus import benchmarks, hold_out
+from allennlp_slu.corpus.formats import (
+    conll,
+    delimited,
+    jsonl,
+    mixatis,
+    phoneme_bert,
+    rasa,
+    seq_folder,
+    snips_yaml,
+    trec,
+    whole_json,
+    xlsx,
+)
+from allennlp_slu.corpus.notices import Notices
+from allennlp_slu.corpus.out_of_scope import mark_out_of_scope, with_own_intent
+from allennlp_slu.corpus.read_options import ReadOptions, option
+from allennlp_slu.corpus.recognition import format_of
+from allennlp_slu.corpus.splits import (
+    HELD_OUT,
+    NOT_HELD_OUT,
+    SeveralSplits,
+    locate,
+    rows_of_split,
+    splits_of_folder,
+)
+from allennlp_slu.corpus.utterance import Corpus, Synonym, Utterance
 from allennlp_slu.errors import DataError
 
-FORMATS: dict[str, Callable[[Path, str | None], Iterator[Utterance]]] = {
+FORMATS: dict[str, Callable[[Path, ReadOptions], Iterable[Utterance | Synonym]]] = {
+    "clinc": whole_json.read,
+    "conll": conll.read,
+    "csv": delimited.read,
+    "json": whole_json.read,
     "jsonl": jsonl.read,
     "mixatis": mixatis.read,
     "phoneme_bert": phoneme_bert.read,
+    "rasa": rasa.read,
     "seq": seq_folder.read,
+    "snips_json": whole_json.read,
+    "snips_yaml": snips_yaml.read,
     "trec": trec.read,
     "trec_coarse": functools.partial(trec.read, coarse=True),
+    "tsv": delimited.read,
+    "xlsx": xlsx.read,
 }
-_SUFFIXES = {
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".json": "jsonl",
-    ".label": "trec",
-    ".txt": "mixatis",
-}
-_SPLIT_NAMES = {"train": ["train"], "dev": ["dev", "valid"], "test": ["test"]}
+Source = str | os.PathLike[str]
+
+
+def pooled(parts: Iterable[Corpus]) -> Corpus:
+    """Where one part has an intent named `out_of_scope`, that is an intent in all."""
+    utterances: list[Utterance] = []
+    synonyms: list[Synonym] = []
+    for part in parts:
+        utterances += part.utterances
+        synonyms += part.synonyms
+    intents = {intent for each in utterances for intent in each.intents or ()}
+    return Corpus([with_own_intent(each, intents) for each in utterances], synonyms)
 
 
 def read_utterances(
-    source: str | os.PathLike[str], format: str | None = None, encoding: str | None = None
+    source: Source, format: str | None = None, encoding: str | None = None, **others: str | None
 ) -> list[Utterance]:
-    """Reads all of `source`. `format` and `encoding` apply to paths, not to named data."""
+    return read_corpus(source, ReadOptions(format, encoding, **others)).utterances
+
+
+def read_corpus(source: Source, options: ReadOptions) -> Corpus:
+    """Reads all of `source`. Of the options, named data takes only `out_of_scope_label`."""
     name = os.fspath(source)
-    if format is not None and format not in FORMATS:
-        raise DataError(f"Unknown format {format!r}. Choose from: {', '.join(FORMATS)}.")
-    if name.startswith(benchmarks.SCHEME):
-        split = benchmarks.find(name)
-        rows = enumerate(FORMATS[split.format](split.path, None))
-        utterances = [utterance for index, utterance in rows if split.has_row(index)]
-    else:
-        path = _path_of(name)
-        utterances = list(FORMATS[format or _format_of(path)](path, encoding))
-    if not utterances:
+    if options.format is not None and options.format not in FORMATS:
+        raise DataError(f"Unknown format {options.format!r}. Choose from: {', '.join(FORMATS)}.")
+    whole, _, part = name.rpartition("#")
+    if part in (HELD_OUT, NOT_HELD_OUT) and not Path(name).exists():
+        corpus = read_corpus(whole, options)
+        marks = zip(corpus.utterances, hold_out.held_out(corpus.utterances), strict=True)
+        return corpus._replace(utterances=[u for u, held in marks if held == (part == HELD_OUT)])
+    items, split = _items(name, options)
+    rows = rows_of_split([item for item in items if isinstance(item, Utterance)], split, name)
+    if not rows:
         raise DataError(f"{name} holds no utterances.")
-    return utterances
+    _report_spaced_labels(rows)
+    utterances = [mark_out_of_scope(row, options.out_of_scope_label) for row in rows]
+    return Corpus(utterances, [item for item in items if isinstance(item, Synonym)])
 
 
-def _path_of(name: str) -> Path:
-    path = Path(name).expanduser()
-    if path.exists():
-        return path
-    whole, _, split = name.rpartition("#")
-    if not whole or not (path := Path(whole).expanduser()).exists():
-        raise DataError(f"{name} does not exist.")
-    for stem in _SPLIT_NAMES.get(split, [split] if split else []):
-        for candidate in (path / stem, path / f"{stem}.txt"):
-            if candidate.exists():
-                return candidate
-    raise DataError(f"{whole} has no split named {split!r}.")
+def _items(name: str, options: ReadOptions) -> tuple[list[Utterance | Synonym], str | None]:
+    """All that the file or folder holds, and the split that is still to be picked from that."""
+    if name.startswith(benchmarks.SCHEME):
+        named = benchmarks.find(name)
+        rows = enumerate(FORMATS[named.format](named.path, ReadOptions()))
+        return [row for index, row in rows if named.has_row(index)], named.split
+    path, split = locate(name)
+    format = options.format or format_of(path, options)
+    if format is None and (splits := splits_of_folder(path)):
+        raise SeveralSplits(name, list(splits))
+    if format is None:
+        raise DataError(
+            f"Cannot tell the format of {path}. Name it with {option('format')}: "
+            f"{', '.join(FORMATS)}."
+        )
+    if format == "xlsx" and split is not None and xlsx.has_sheet(path, split):
+        options, split = replace(options, sheet=split), None
+    return list(FORMATS[format](path, options)), split
 
 
-def _format_of(path: Path) -> str:
-    if not path.is_dir():
-        if path.suffix.lower() in _SUFFIXES:
-            return _SUFFIXES[path.suffix.lower()]
-    elif (path / phoneme_bert.TEXTS).exists() or (path / phoneme_bert.LABELS).exists():
-        return "phoneme_bert"
-    elif (path / seq_folder.WORDS).exists():
-        return "seq"
-    elif (path / "train").is_dir() or (path / "train.txt").exists():
-        raise DataError(f"{path} holds several splits. Name one, as in {path}#train.")
-    raise DataError(
-        f"Cannot tell the format of {path} from its name. Set the reader's `format` to one of: "
-        f"{', '.join(FORMATS)}."
-    )
+def _report_spaced_labels(utterances: list[Utterance]) -> None:
+    notices = Notices()
+    for each in utterances:
+        for label in [*(each.intents or ()), *(slot.name for slot in each.slots or ())]:
+            if label != label.strip():
+                notices.once(
+                    each.place, f"the label {label!r} has spaces around it, and keeps them."
+                )

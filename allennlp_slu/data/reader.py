@@ -15,11 +15,12 @@ from allennlp.data.token_indexers import (
 from allennlp.data.vocabulary import DEFAULT_OOV_TOKEN
 from more_itertools import chunked
 
+from allennlp_slu.corpus.read_options import ReadOptions
 from allennlp_slu.corpus.requests import utterance_from_request
-from allennlp_slu.corpus.sources import read_utterances
+from allennlp_slu.corpus.sources import pooled, read_corpus
 from allennlp_slu.corpus.splitting import Limits, fit_splitter, with_words
 from allennlp_slu.corpus.tags import tags_from_slots
-from allennlp_slu.corpus.utterance import Utterance, reported_at
+from allennlp_slu.corpus.utterance import Corpus, Utterance, reported_at
 from allennlp_slu.data.fields import (
     INTENT_NAMESPACE,
     NO_LABEL,
@@ -57,6 +58,8 @@ class SluReader(DatasetReader):
     max_children : How many children `ancestors_and_children` adds.
     max_words, max_characters : Longer utterances are refused, never cut.
     format, encoding : Overrule what the path suggests.
+    text_column, intent_column, sheet : Where to look in a table, if it is not plain to see.
+    out_of_scope_label : The label of rows that have none of the intents.
     """
 
     def __init__(
@@ -71,6 +74,10 @@ class SluReader(DatasetReader):
         encoding: Optional[str] = None,
         max_instances: Optional[int] = None,
         serialization_dir: Optional[str] = None,
+        text_column: Optional[str] = None,
+        intent_column: Optional[str] = None,
+        sheet: Optional[str] = None,
+        out_of_scope_label: Optional[str] = None,
     ) -> None:
         super().__init__(
             max_instances=max_instances,
@@ -83,8 +90,9 @@ class SluReader(DatasetReader):
         uses_syntax = parser is not None or mask is not None
         self._mask_rule = MaskRule(mask or "ancestors", max_children) if uses_syntax else None
         self._limits = Limits(max_words, max_characters)
-        self._format = format
-        self._encoding = encoding
+        self.options = ReadOptions(
+            format, encoding, text_column, intent_column, sheet, out_of_scope_label
+        )
         self._stored = StoredFiles(serialization_dir)
         self._splitter = self._stored_splitter()
         if self._splitter is None and is_restoring():
@@ -94,25 +102,26 @@ class SluReader(DatasetReader):
         content = self._stored.read(_SPLITTER_FILE)
         return None if content is None else Splitter.from_bytes(content)
 
-    def _fit(self, utterances: Sequence[Utterance]) -> None:
+    def _fit(self, corpus: Corpus) -> None:
         """Learns from the first data that a run reads, which is its training data."""
         if self._splitter is None and self._stored.writable:
             self._splitter = self._stored_splitter()
             if self._splitter is None:
-                self._splitter = fit_splitter(utterances)
-                values = slot_values.SlotValues.fit(utterances)
+                self._splitter = fit_splitter(corpus.utterances)
+                values = slot_values.SlotValues.fit(corpus)
                 # The splitter goes last: finding it tells other processes that both are there.
                 self._stored.write(slot_values.STORED_NAME, values.to_bytes())
                 self._stored.write(_SPLITTER_FILE, self._splitter.to_bytes())
 
-    def _read(self, file_path: Any) -> Iterator[Instance]:
+    def read_corpus(self, file_path: Any) -> Corpus:
+        """All the rows of a source or a list of them, before they have words or heads."""
         sources = [file_path] if isinstance(file_path, str | os.PathLike) else file_path
-        utterances = [
-            utterance
-            for source in sources
-            for utterance in read_utterances(source, self._format, self._encoding)
-        ]
-        self._fit(utterances)
+        return pooled(read_corpus(source, self.options) for source in sources)
+
+    def _read(self, file_path: Any) -> Iterator[Instance]:
+        corpus = self.read_corpus(file_path)
+        self._fit(corpus)
+        utterances = corpus.utterances
         # Every instance of a batch needs the same fields, so the whole data decides.
         has_intents = any(utterance.intents is not None for utterance in utterances)
         has_slots = any(utterance.slots is not None for utterance in utterances)

@@ -1,13 +1,13 @@
-"""Our JSON Lines: one object for each utterance."""
+"""JSON Lines: our own, with the usual other names for its keys, and MASSIVE's and SLURP's."""
 
-import logging
-import re
-from collections.abc import Iterator
+import functools
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+from allennlp_slu.corpus.columns import find_column
 from allennlp_slu.corpus.json_input import (
     list_of,
     optional_string,
@@ -16,59 +16,98 @@ from allennlp_slu.corpus.json_input import (
     unlabelled_utterance,
     whole_number,
 )
+from allennlp_slu.corpus.labels import checked_label, optional_label
 from allennlp_slu.corpus.lines import read_lines
-from allennlp_slu.corpus.tags import ROLE_MARK, slots_from_tags, tags_from_slots, without_role
-from allennlp_slu.corpus.utterance import Slot, Utterance, reported_at
+from allennlp_slu.corpus.markup import joined, name_first_chunks, respaced
+from allennlp_slu.corpus.notices import Notices
+from allennlp_slu.corpus.read_options import ReadOptions
+from allennlp_slu.corpus.tags import slots_from_tags, tags_from_slots, without_role
+from allennlp_slu.corpus.utterance import Place, Slot, Utterance, reported_at
 from allennlp_slu.errors import Refusal
 
-logger = logging.getLogger(__name__)
-
-_KEYS = {"id", "text", "words", "heads", "intent", "intents", "slots", "tags"}
+_KEYS = {"id", "text", "words", "heads", "intent", "intents", "in_scope", "slots", "tags"}
 _KEYS |= {"transcript", "phonemes"}
 _PREDICTION_KEYS = {"scope", "ranking"}
-# A vocabulary file holds one label on each line, in UTF-8.
-_UNSTORABLE = re.compile(f"[{ROLE_MARK}\0\r\n\ud800-\udfff]")
+# The key of the text with `[slot : text]` markup, and our names for the keys that come with it.
+_MARKED_UP = {
+    "annot_utt": {"utt": "text"},
+    "sentence_annotation": {"sentence": "text", "slurp_id": "id"},
+}
 
 
-def read(path: Path, encoding: str | None) -> Iterator[Utterance]:
-    known = _KEYS | _PREDICTION_KEYS
-    spaced: set[str] = set()
+def read(path: Path, options: ReadOptions) -> Iterator[Utterance]:
+    return from_rows(_rows(path, options.encoding), options)
+
+
+def _rows(path: Path, encoding: str | None) -> Iterator[tuple[Place, dict[str, Any]]]:
     for place, line in read_lines(path, encoding):
-        if not line.strip():
-            continue
+        if line.strip():
+            with reported_at(place):
+                yield place, parse_object(line)
+
+
+def has_text(row: dict[str, Any], options: ReadOptions) -> bool:
+    return not {"text", "words", *_MARKED_UP}.isdisjoint(_our_keys(tuple(row), options))
+
+
+def from_rows(
+    rows: Iterable[tuple[Place, dict[str, Any]]], options: ReadOptions
+) -> Iterator[Utterance]:
+    notices, known = Notices(), _KEYS | _PREDICTION_KEYS
+    for place, typed in rows:
         with reported_at(place):
-            row = plain_keys(parse_object(line))
-            utterance = unlabelled_utterance(row)
-            utterance = replace(
+            row = plain_keys(typed)
+            row = dict(zip(_our_keys(tuple(row), options), row.values(), strict=True))
+            marked = next((key for key in _MARKED_UP if key in row and "slots" not in row), None)
+            if marked is None:
+                utterance = unlabelled_utterance(row)
+                slots = _slots(row, utterance)
+            else:
+                utterance = _marked_up(row, marked, place, notices)
+                slots = utterance.slots
+            yield replace(
                 utterance,
                 intents=_intents(row),
-                slots=_slots(row, utterance),
+                slots=slots,
+                in_scope=row.get("in_scope") is True,
                 transcript=optional_string(row, "transcript"),
                 phonemes=optional_string(row, "phonemes"),
                 place=place,
             )
         for key in sorted(row.keys() - known):
-            logger.warning("%s: the key %r is not used, here or further down.", place, key)
-            known.add(key)
-        for label in [*(utterance.intents or ()), *(slot.name for slot in utterance.slots or ())]:
-            if label != label.strip() and label not in spaced:
-                logger.warning(
-                    "%s: the label %r has spaces around it, and keeps them.", place, label
-                )
-                spaced.add(label)
-        yield utterance
+            notices.unused(place, f"the key {key!r}")
+
+
+@functools.lru_cache(maxsize=256)
+def _our_keys(keys: tuple[str, ...], options: ReadOptions) -> tuple[str, ...]:
+    """Another name for the text or the intent serves where the row lacks our own."""
+    names = next((dict(each) for key, each in _MARKED_UP.items() if key in keys), {})
+    names = {theirs: ours for theirs, ours in names.items() if ours not in keys}
+    for ours, also in (("text", "words"), ("intent", "intents")):
+        given = getattr(options, f"{ours}_column") is not None
+        if given or not {ours, also} & {*keys, *names.values()}:
+            theirs = find_column(f"{ours}_column", keys, options)
+            if theirs not in (None, ours, also):
+                names = {key: name for key, name in names.items() if name != ours}
+                names |= {ours: f"{ours} (beside {theirs})", str(theirs): ours}
+    return tuple(names.get(key, key) for key in keys)
+
+
+def _marked_up(row: dict[str, Any], key: str, place: Place, notices: Notices) -> Utterance:
+    """Takes from the row the keys that only these formats have."""
+    if not isinstance(marked := row.pop(key), str):
+        raise Refusal(f"`{key}` must be a string.")
+    utterance = joined(name_first_chunks(marked), place)
+    if (text := optional_string(row, "text")) is not None:
+        if (same := respaced(utterance, text)) is None:
+            notices.once(place, f"where the plain text differs from `{key}`, the latter is read.")
+        utterance = same or utterance
+    split = optional_label(row.pop("partition", None), "`partition`")
+    return replace(utterance, id=row.get("id"), split=split)
 
 
 def _label(value: Any, what: str) -> str:
-    if isinstance(value, dict):
-        value = plain_keys(value).get("name")
-    if isinstance(value, bool) or not isinstance(value, str | int):
-        raise Refusal(f"{what} must be a string.")
-    if not str(value).strip():
-        raise Refusal(f"{what} is blank.")
-    if _UNSTORABLE.search(str(value)):
-        raise Refusal(f"{what} has a line break or a character that is not text.")
-    return str(value)
+    return checked_label(plain_keys(value).get("name") if isinstance(value, dict) else value, what)
 
 
 def _labels(value: Any) -> tuple[str, ...]:

@@ -7,13 +7,14 @@ from pathlib import Path
 from more_itertools import split_at
 
 from allennlp_slu.corpus.lines import read_lines
+from allennlp_slu.corpus.read_options import ReadOptions
 from allennlp_slu.corpus.tags import check_tag, slots_from_tags
 from allennlp_slu.corpus.utterance import Utterance, reported_at
 from allennlp_slu.errors import DataError
 
 
-def read(path: Path, encoding: str | None) -> Iterator[Utterance]:
-    lines = ((place, line.split()) for place, line in read_lines(path, encoding))
+def read(path: Path, options: ReadOptions) -> Iterator[Utterance]:
+    lines = ((place, line.split()) for place, line in read_lines(path, options.encoding))
     for block in filter(None, split_at(lines, lambda line: not line[1])):
         *tagged, (last_place, last) = block
         for place, cells in tagged:

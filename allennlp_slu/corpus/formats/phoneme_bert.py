@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from allennlp_slu.corpus.formats.parallel_files import label_at, read_rows
+from allennlp_slu.corpus.read_options import ReadOptions
 from allennlp_slu.corpus.utterance import Place, Utterance
 
 TEXTS = "en.classification.txt"
@@ -12,10 +13,10 @@ TRANSCRIPTS = "text_original.txt"
 PHONEMES = "ph.classification.txt"
 
 
-def read(folder: Path, encoding: str | None) -> Iterator[Utterance]:
+def read(folder: Path, options: ReadOptions) -> Iterator[Utterance]:
     """A blank text is a row like any other: the recogniser heard nothing."""
     optional = [name for name in (TRANSCRIPTS, PHONEMES) if (folder / name).exists()]
-    for line, row in read_rows(folder, [LABELS, TEXTS, *optional], encoding):
+    for line, row in read_rows(folder, [LABELS, TEXTS, *optional], options.encoding):
         yield Utterance(
             row[TEXTS],
             intents=(label_at(Place(str(folder / LABELS), line), row[LABELS]),),

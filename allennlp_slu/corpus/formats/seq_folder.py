@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from allennlp_slu.corpus.formats.parallel_files import label_at, read_rows
+from allennlp_slu.corpus.read_options import ReadOptions
 from allennlp_slu.corpus.tags import slots_from_tags
 from allennlp_slu.corpus.utterance import Place, Utterance, reported_at
 
@@ -13,10 +14,10 @@ TAGS = "seq.out"
 LABELS = "label"
 
 
-def read(folder: Path, encoding: str | None) -> Iterator[Utterance]:
+def read(folder: Path, options: ReadOptions) -> Iterator[Utterance]:
     """Either annotation file may be absent. ATIS's `a#b` is one label, as in the literature."""
     annotations = [name for name in (LABELS, TAGS) if (folder / name).exists()]
-    for line, row in read_rows(folder, [*annotations, WORDS], encoding):
+    for line, row in read_rows(folder, [*annotations, WORDS], options.encoding):
         words_at, tags_at, label_place = (
             Place(str(folder / name), line) for name in (WORDS, TAGS, LABELS)
         )

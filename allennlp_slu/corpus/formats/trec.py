@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from allennlp_slu.corpus.lines import read_lines
+from allennlp_slu.corpus.read_options import ReadOptions, option
 from allennlp_slu.corpus.utterance import Utterance
 from allennlp_slu.errors import DataError
 
@@ -13,15 +14,15 @@ _LINE = re.compile(r"(?P<fine>(?P<coarse>[\w-]+):[\w-]+)\s+(?P<question>.+)")
 _GARBLED = re.compile("[\xc2-\xf4][\x80-\xbf]")
 
 
-def read(path: Path, encoding: str | None, coarse: bool = False) -> Iterator[Utterance]:
+def read(path: Path, options: ReadOptions, coarse: bool = False) -> Iterator[Utterance]:
     """The intent is the whole label or, with `coarse`, the part before the colon."""
-    for place, line in read_lines(path, encoding or "latin-1"):
+    for place, line in read_lines(path, options.encoding or "latin-1"):
         if not line.strip():
             continue
-        if encoding is None and _GARBLED.search(line):
+        if options.encoding is None and _GARBLED.search(line):
             raise DataError(
                 f"{place}: this looks like UTF-8 or its byte-order mark, but TREC files are read "
-                'as Latin-1. Set the reader\'s `encoding` option to "utf-8" or "latin-1".'
+                f"as Latin-1. Give utf-8 or latin-1 as {option('encoding')}."
             )
         match = _LINE.fullmatch(line.strip())
         if match is None:

@@ -1,0 +1,142 @@
+"""Finds what is wrong or doubtful in data, in time and memory that grow linearly."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from allennlp_slu.corpus.columns import plain_name
+from allennlp_slu.corpus.sources import pooled
+from allennlp_slu.corpus.splitting import Limits, fit_splitter, with_words
+from allennlp_slu.corpus.synonyms import conflicts, mappings
+from allennlp_slu.corpus.tags import tags_from_slots
+from allennlp_slu.corpus.utterance import Corpus, Place, Utterance, folded
+from allennlp_slu.errors import Refusal
+
+UNUSABLE = "Rows that training refuses"
+_CONFLICTING_INTENTS = "Conflicting intents"
+_CONFLICTING_SYNONYMS = "Conflicting synonyms"
+_ERRORS = (UNUSABLE, _CONFLICTING_INTENTS, _CONFLICTING_SYNONYMS)
+# A label with fewer training examples than this is rare.
+RARE = 5
+
+
+class Part(NamedTuple):
+    name: str
+    # `train`, `dev` or `test`.
+    split: str
+    corpus: Corpus
+
+
+class Finding(NamedTuple):
+    kind: str
+    place: Place | None
+    message: str
+
+    @property
+    def is_error(self) -> bool:
+        return self.kind in _ERRORS
+
+
+def labels_of(utterance: Utterance) -> Iterator[tuple[str, str]]:
+    """Each `("intent", name)` and `("slot", name)`."""
+    yield from (("intent", intent) for intent in utterance.intents or ())
+    yield from (("slot", slot.name) for slot in utterance.slots or ())
+
+
+def find_all(parts: Sequence[Part]) -> list[Finding]:
+    synonyms = mappings(pooled(part.corpus for part in parts))
+    return [
+        *_unusable_rows(parts),
+        *_repeated_texts(parts),
+        *(Finding(_CONFLICTING_SYNONYMS, *conflict) for conflict in conflicts(synonyms)),
+        *_doubtful_labels(parts),
+    ]
+
+
+def _rows(parts: Sequence[Part]) -> Iterator[tuple[str, Utterance]]:
+    return ((part.split, each) for part in parts for each in part.corpus.utterances)
+
+
+def _unusable_rows(parts: Sequence[Part]) -> Iterator[Finding]:
+    splitter = fit_splitter([row for split, row in _rows(parts) if split == "train"])
+    limits = Limits()
+    for _, row in _rows(parts):
+        try:
+            tags_from_slots(with_words(row, splitter, limits), report=True)
+        except Refusal as refusal:
+            yield Finding(UNUSABLE, row.place, str(refusal))
+        if not row.text.strip():
+            yield Finding("Blank text", row.place, "the row teaches nothing.")
+
+
+def _shown(row: Utterance) -> str:
+    return repr(row.text if len(row.text) <= 60 else f"{row.text[:57]}...")
+
+
+def _intents(row: Utterance) -> str:
+    return " + ".join(map(repr, sorted(row.intents or ()))) or "out of scope"
+
+
+def _slots(row: Utterance) -> str:
+    named = [
+        f"[{folded(row.text[slot.start : slot.end])}]({slot.name})"
+        + (f" as {slot.role}" if slot.role else "")
+        for slot in row.slots or ()
+    ]
+    return " ".join(named) or "no slots"
+
+
+def _repeated_texts(parts: Sequence[Part]) -> Iterator[Finding]:
+    # For each text: its first row and, where that lacks intents or slots, the first with them.
+    first: dict[str, tuple[str, Utterance]] = {}
+    firsts: dict[tuple[str, str], Utterance] = {}
+    for split, row in _rows(parts):
+        if not (text := folded(row.text)):
+            continue
+        if text not in first:
+            first[text] = split, row
+            continue
+        first_split, earliest = first[text]
+        conflict = False
+        for kind, key, describe in (
+            (_CONFLICTING_INTENTS, "intents", _intents),
+            ("Conflicting slots", "slots", _slots),
+        ):
+            if getattr(row, key) is not None:
+                has_it = getattr(earliest, key) is not None
+                other = earliest if has_it else firsts.setdefault((key, text), row)
+                if describe(row) != describe(other):
+                    conflict = True
+                    yield Finding(
+                        kind,
+                        row.place,
+                        f"{_shown(row)} has {describe(row)} here, and {describe(other)} at "
+                        f"{other.place}.",
+                    )
+        if split != first_split:
+            message = f"{_shown(row)} is in {split} here, and in {first_split} at {earliest.place}."
+            yield Finding("Overlap between splits", row.place, message)
+        elif not conflict:
+            yield Finding("Duplicates", row.place, f"{_shown(row)} is also at {earliest.place}.")
+
+
+def _doubtful_labels(parts: Sequence[Part]) -> Iterator[Finding]:
+    places: dict[tuple[str, str], Place | None] = {}
+    in_training: Counter[tuple[str, str]] = Counter()
+    for split, row in _rows(sorted(parts, key=lambda part: part.split != "train")):
+        for label in labels_of(row):
+            places.setdefault(label, row.place)
+            in_training[label] += split == "train"
+    spellings: dict[tuple[str, str], str] = {}
+    has_training = any(part.split == "train" for part in parts)
+    for (kind, name), place in places.items():
+        if (other := spellings.setdefault((kind, plain_name(name)), name)) != name:
+            message = f"the {kind} {name!r} is spelled {other!r} at {places[kind, other]}."
+            yield Finding("Labels that differ only in case or spacing", place, message)
+        count = in_training[kind, name]
+        if has_training and count == 0:
+            message = f"the {kind} {name!r} is not in the training data, so it is never predicted."
+            yield Finding("Labels missing from train", place, message)
+        elif 0 < count < RARE:
+            examples = "1 training example" if count == 1 else f"{count} training examples"
+            yield Finding("Rare labels", place, f"the {kind} {name!r} has only {examples}.")

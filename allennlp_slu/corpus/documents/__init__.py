@@ -1,0 +1,1 @@
+"""Whole JSON and YAML files, as trees whose nodes know their line."""

@@ -1,0 +1,24 @@
+"""CLINC150's JSON: for each split, a list of `[text, intent]` pairs."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from allennlp_slu.corpus.documents.nodes import Fields, Items, expect
+from allennlp_slu.corpus.labels import checked_label
+from allennlp_slu.corpus.utterance import Place, Utterance, reported_at
+from allennlp_slu.errors import Refusal
+
+
+def read(document: Any, start: Place) -> Iterator[Utterance]:
+    """The rows under `oos_val` belong to the split `val`, and so on."""
+    top = expect(Fields, document, "a CLINC150 file", start)
+    for key, listed in top.items():
+        pairs = expect(Items, listed, f"the split {key!r}", top.place)
+        split = key.strip().lower().removeprefix("oos_")
+        for item in pairs:
+            pair = expect(Items, item, "a row", pairs.place)
+            with reported_at(pair.place):
+                if len(pair) != 2 or not isinstance(pair[0], str):
+                    raise Refusal("expected a text and its intent.")
+                intent = checked_label(pair[1], "the intent")
+            yield Utterance(pair[0], intents=(intent,), place=pair.place, split=split)

@@ -1,0 +1,54 @@
+"""xSID's CoNLL: `# key = value` comments, then an index, word, intent and tag on each line."""
+
+import contextlib
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from more_itertools import split_at
+
+from allennlp_slu.corpus.labels import checked_label
+from allennlp_slu.corpus.lines import read_lines
+from allennlp_slu.corpus.read_options import ReadOptions
+from allennlp_slu.corpus.tags import check_tag, slots_from_tags
+from allennlp_slu.corpus.utterance import Place, Utterance, reported_at
+from allennlp_slu.errors import Refusal
+from allennlp_slu.syntax.words import locate
+
+_COMMENT = re.compile(r"#\s*(id|text|intent)\s*[=:](.*)", re.IGNORECASE)
+
+
+def read(path: Path, options: ReadOptions) -> Iterator[Utterance]:
+    lines = ((place, line.strip()) for place, line in read_lines(path, options.encoding))
+    for block in split_at(lines, lambda numbered: not numbered[1]):
+        comments = filter(None, (_COMMENT.fullmatch(line) for _, line in block))
+        about = {match[1].lower(): match[2].strip() for match in comments}
+        rows = [(place, line) for place, line in block if not line.startswith("#")]
+        if rows or "text" in about:
+            yield _sentence(about, rows, block[0][0])
+
+
+def _sentence(about: dict[str, str], rows: list[tuple[Place, str]], start: Place) -> Utterance:
+    words, tags, intent = [], [], about.get("intent")
+    for number, (place, line) in enumerate(rows, start=1):
+        cells = [cell.strip() for cell in line.split("\t" if "\t" in line else None)]
+        with reported_at(place):
+            if len(cells) != 4 or not all(cells):
+                raise Refusal("expected four columns: index, word, intent and tag.")
+            if cells[0] != str(number):
+                raise Refusal(f"expected word {number}. One blank line separates two utterances.")
+            if cells[2] != (intent := intent or cells[2]):
+                raise Refusal(f"the intent is {cells[2]!r} here, and {intent!r} above.")
+            check_tag(checked_label(cells[3], "the tag"))
+        words.append(cells[1])
+        tags.append(cells[3])
+    with reported_at(start):
+        if not rows:
+            raise Refusal("the comments have no words under them.")
+        intents = (checked_label(intent, "the intent"),)
+    utterance, text = Utterance.of_words(words, start), about.get("text", "")
+    with contextlib.suppress(Refusal):  # The words are what is tagged, so they win over the text.
+        utterance = Utterance(text, words=locate(words, text), place=start)
+    slots = slots_from_tags(tags, utterance.words or ())
+    return replace(utterance, intents=intents, slots=slots, id=about.get("id"))

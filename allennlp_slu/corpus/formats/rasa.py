@@ -1,0 +1,92 @@
+"""Rasa's NLU training data in YAML: one file, a data folder or a whole project."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from allennlp_slu.corpus.documents.nodes import Fields, Items, Text, expect, with_plain_keys
+from allennlp_slu.corpus.documents.yaml_document import read_yaml, visible_files, yaml_files
+from allennlp_slu.corpus.labels import checked_label
+from allennlp_slu.corpus.markup import inline_chunks, joined
+from allennlp_slu.corpus.notices import Notices
+from allennlp_slu.corpus.rasa_project import data_folder
+from allennlp_slu.corpus.read_options import ReadOptions
+from allennlp_slu.corpus.utterance import Place, Synonym, Utterance, reported_at
+from allennlp_slu.errors import DataError
+
+_KINDS = ("intent", "synonym", "regex", "lookup")
+_NOT_NLU = {"version", "stories", "rules"}
+
+
+def read(path: Path, options: ReadOptions) -> Iterator[Utterance | Synonym]:
+    notices, path = Notices(), data_folder(path)
+    files = yaml_files(path)
+    for other in sorted(set(visible_files(path)) - set(files)) if path.is_dir() else ():
+        notices.say(str(other), "this is not a YAML file, so it is not read.")
+    for file in files:
+        for document in read_yaml(file, options.encoding):
+            top = with_plain_keys(document, "a Rasa file", Place(str(file), 1))
+            for key in sorted(top.keys() - _NOT_NLU - {"nlu"}):
+                notices.unused(top[key].place, f"the section {key!r}")
+            for item in expect(Items, top.get("nlu"), "`nlu`", top.place):
+                yield from _block(with_plain_keys(item, "an item of `nlu`", top.place), notices)
+
+
+def _block(block: Fields, notices: Notices) -> Iterator[Utterance | Synonym]:
+    kinds = [kind for kind in _KINDS if kind in block]
+    if len(kinds) != 1:
+        raise DataError(f"{block.place}: an item of `nlu` needs one of: {', '.join(_KINDS)}.")
+    (kind,) = kinds
+    if kind in ("regex", "lookup"):
+        notices.unused(block.place, f"Rasa's `{kind}`")
+        return
+    with reported_at(block.place):
+        name = checked_label(block[kind], f"the {kind}'s name")
+    for key in sorted(block.keys() - {kind, "examples"}):
+        notices.unused(block.place, f"the key {key!r}")
+    examples = list(_examples(block.get("examples"), block.place, notices))
+    if not examples:
+        notices.say(block.place, f"the {kind} {name!r} has no examples.")
+    parts = [part.strip() for part in name.split("+")]
+    intents = tuple(dict.fromkeys(parts)) if len(parts) > 1 and all(parts) else (name,)
+    for place, text in examples:
+        if kind == "synonym":
+            yield Synonym(text, name, None, place)
+            continue
+        with reported_at(place):
+            utterance = joined(inline_chunks(text, place, notices), place)
+        # Rasa's rules expect `out_of_scope` to be predicted like any other intent.
+        yield replace(utterance, intents=intents, in_scope=True)
+
+
+def _examples(examples: Any, near: Place, notices: Notices) -> Iterator[tuple[Place, str]]:
+    if isinstance(examples, Text):
+        yield from _listed_lines(examples, notices)
+        return
+    for example in expect(Items, examples, "`examples`", near):
+        if isinstance(example, Fields):
+            fields = with_plain_keys(example, "an example", near)
+            for key in sorted(fields.keys() - {"text"}):
+                notices.unused(fields.place, f"the key {key!r}")
+            example, near = fields.get("text"), fields.place
+        text = expect(str, example, "an example", near).strip()
+        yield _line_of(example, 0), text
+
+
+def _line_of(text: Text, index: int) -> Place:
+    below = index + 1 if text.style in ("|", ">") else 0
+    return Place(text.place.file, text.place.line + below)
+
+
+def _listed_lines(block: Text, notices: Notices) -> Iterator[tuple[Place, str]]:
+    if block.style == ">":
+        raise DataError(f"{block.place}: `>` joins the examples into one. Write `examples: |`.")
+    for index, line in enumerate(each.strip() for each in block.split("\n")):
+        place = _line_of(block, index)
+        if line.startswith("#"):
+            notices.once(place, "lines that start with # are taken for comments.")
+        elif line.startswith("-"):
+            yield place, line[1:].strip()
+        elif line:
+            raise DataError(f"{place}: an example must start with `- `, on a line of its own.")

@@ -1,0 +1,61 @@
+"""Snips' JSON: a dataset with `intents` and `entities`, or a benchmark file of intents alone."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from allennlp_slu.corpus.documents.nodes import Fields, Items, expect, with_plain_keys
+from allennlp_slu.corpus.labels import checked_label
+from allennlp_slu.corpus.markup import Chunk, joined
+from allennlp_slu.corpus.notices import Notices
+from allennlp_slu.corpus.snips_entities import Entities
+from allennlp_slu.corpus.utterance import Place, Synonym, Utterance, reported_at
+
+
+def is_dataset(document: Fields) -> bool:
+    return any(
+        k.strip().lower() == "intents" and isinstance(v, Fields) for k, v in document.items()
+    )
+
+
+def read(document: Any, start: Place) -> Iterator[Utterance | Synonym]:
+    top = expect(Fields, document, "a Snips file", start)
+    entities, intents = Entities(), dict(top)
+    if is_dataset(top):
+        top = with_plain_keys(top, "a dataset", start)
+        intents = {
+            name: with_plain_keys(intent, "an intent", top.place).get("utterances")
+            for name, intent in top["intents"].items()
+        }
+        for name, entity in expect(Fields, top.get("entities"), "`entities`", top.place).items():
+            _add_entity(entities, name, with_plain_keys(entity, "an entity", top.place))
+    for name, listed in intents.items():
+        utterances = expect(Items, listed, f"the utterances of {name!r}", top.place)
+        if not utterances:
+            Notices().say(utterances.place, f"the intent {name!r} has no examples.")
+        for item in utterances:
+            fields = with_plain_keys(item, "an utterance", utterances.place)
+            with reported_at(fields.place):
+                utterance = joined(_chunks(fields, entities), fields.place)
+                yield replace(utterance, intents=(checked_label(name, "the intent"),))
+    yield from entities.synonyms()
+
+
+def _add_entity(entities: Entities, name: str, entity: Fields) -> None:
+    for item in expect(Items, entity.get("data"), "`data`", entity.place):
+        value = with_plain_keys(item, "a value", entity.place)
+        listed = [
+            value.get("value"),
+            *expect(Items, value.get("synonyms"), "synonyms", value.place),
+        ]
+        texts = [expect(str, text, "a value", value.place) for text in listed]
+        entities.add_value(name, texts, entity.get("use_synonyms") is not False, value.place)
+
+
+def _chunks(utterance: Fields, entities: Entities) -> Iterator[Chunk]:
+    for item in expect(Items, utterance.get("data", False), "`data`", utterance.place):
+        chunk = with_plain_keys(item, "a chunk", utterance.place)
+        name = chunk.get("slot_name", chunk.get("entity"))
+        if isinstance(name, str) and isinstance(entity := chunk.get("entity"), str):
+            entities.add_slot(entity, name)
+        yield Chunk(expect(str, chunk.get("text"), "a chunk's `text`", chunk.place), name)

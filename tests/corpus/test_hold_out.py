@@ -1,0 +1,57 @@
+from collections import Counter
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from allennlp_slu.corpus.hold_out import MOST_ROWS, held_out
+from allennlp_slu.corpus.sources import read_utterances
+from allennlp_slu.corpus.utterance import Slot, Utterance
+
+
+def rows_of(**counts):
+    return [
+        Utterance(f"{name} {n}", (name,)) for name, count in counts.items() for n in range(count)
+    ]
+
+
+def held(rows):
+    return [row for row, mark in zip(rows, held_out(rows), strict=True) if mark]
+
+
+def test_a_tenth_of_each_intent_is_held_out_and_none_of_a_rare_one():
+    rows = rows_of(a=100, b=30, c=2, d=1, e=10)
+    assert Counter(row.intents[0] for row in held(rows)) == {"a": 10, "b": 3, "e": 1}
+    assert set(held(rows)) == set(held(rows[::-1]))
+
+
+def test_large_data_gives_a_smaller_share_and_the_smallest_gives_none():
+    assert len(held(rows_of(a=15 * MOST_ROWS))) == MOST_ROWS
+    assert held(rows_of(**{f"i{n}": 2 for n in range(50)}))
+    assert not held(rows_of(**{f"i{n}": 1 for n in range(50)}))
+
+
+@given(
+    st.lists(
+        st.builds(
+            Utterance,
+            st.text("abAB", min_size=1, max_size=4),
+            st.lists(st.sampled_from("uvwxyz"), unique=True, max_size=2).map(tuple),
+            st.lists(st.builds(Slot, st.sampled_from("pqr"), st.just(0), st.just(1)), max_size=1),
+        ),
+        min_size=15,
+        max_size=60,
+    )
+)
+def test_no_label_is_lost_and_no_text_is_on_both_sides(rows):
+    out = {row.text.lower() for row in held(rows)}
+    kept = [row for row, mark in zip(rows, held_out(rows), strict=True) if not mark]
+    assert not out & {row.text.lower() for row in kept}
+    labels = [{*row.intents, *(slot.name for slot in row.slots)} for row in rows]
+    assert set().union(*labels) == set().union(*(labels[rows.index(row)] for row in kept))
+
+
+def test_the_two_parts_of_any_source_make_the_whole():
+    name = "slu://home-assistant/train"
+    out, kept = (read_utterances(f"{name}#{part}") for part in ("held-out", "not-held-out"))
+    assert len(out) == 24
+    assert sorted(out + kept, key=lambda row: row.place) == read_utterances(name)

@@ -1,0 +1,116 @@
+import csv
+import datetime
+import io
+
+import openpyxl
+import pytest
+
+from allennlp_slu.corpus.sources import read_utterances
+from allennlp_slu.corpus.splitting import Limits, with_words
+from allennlp_slu.errors import DataError
+from allennlp_slu.frames.counts import gold_slots
+from allennlp_slu.syntax.words import Splitter
+from tests.corpus.marked import FORMATS, marked, saved
+
+HEADER, *ROWS = csv.reader(io.StringIO((FORMATS / "table.csv").read_text("utf-8")))
+EXPECTED = [
+    ("wake me at[7am](time)", ("alarm",)),
+    ("[Oslo](city)'s weather", ("weather",)),
+    ("go to [4 Elm Rd., Flat 2](address)", ("no",)),
+    ("remind me [at noon](time) please", ("007",)),
+    ("👨‍👩‍👧 off to [Åre](city)", ("1.10",)),
+    ("[明天](date)去[上海](city)", ("off",)),
+    ("tell a joke [sic]", ()),
+]
+LAYOUTS = {
+    "clean": [HEADER, *ROWS],
+    "title and gaps": [["Text", ""], ["Our bot, v2"], [], HEADER, ["", ""], *ROWS, [], [" ", ""]],
+    "other names": [[" Sentence ", "LABEL"], *ROWS],
+    "more columns": [["", "Category", "notes", "Utterance"], *(["", b, "x", a] for a, b in ROWS)],
+}
+
+
+def workbook(path, **sheets):
+    book = openpyxl.Workbook()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return path
+
+
+@pytest.mark.parametrize("layout", LAYOUTS.values(), ids=LAYOUTS)
+@pytest.mark.parametrize("kind", ["csv,", "csv;", "tsv\t", "csv\t", "xlsx."])
+def test_a_table_reads_the_same_however_it_was_saved(tmp_path, layout, kind):
+    path = tmp_path / f"d.{kind[:-1]}"
+    if kind == "xlsx.":
+        workbook(path, data=layout)
+    else:
+        with path.open("w", encoding="utf-8-sig", newline="") as file:
+            csv.writer(file, delimiter=kind[-1]).writerows(layout)
+    assert list(map(marked, read_utterances(path))) == EXPECTED
+
+
+def test_spans_as_people_mark_them_lie_on_words():
+    for row in read_utterances(FORMATS / "table.csv"):
+        assert gold_slots(with_words(row, Splitter(), Limits())) == row.slots
+
+
+def test_a_table_with_no_markup_is_not_annotated_for_slots(tmp_path):
+    rows = read_utterances(saved(tmp_path, "d.csv", 'text, intent\n"two\nlines", a\nNA, None'))
+    found = [(row.text, row.intents, row.slots, row.place.line) for row in rows]
+    assert found == [("two\nlines", ("a",), None, 2), ("NA", ("None",), None, 4)]
+
+
+def test_options_name_the_columns_the_encoding_and_the_out_of_scope_label(tmp_path):
+    path = saved(tmp_path, "d.dat", "Frage;Thema;label\nGrüße;hi;1\nWas;nix;2".encode("cp1252"))
+    options = {"text_column": "frage", "intent_column": "Thema", "out_of_scope_label": "nix"}
+    with pytest.raises(DataError, match=r"line 2: this is not UTF-8 text.*--encoding"):
+        read_utterances(path, "csv", **options)
+    rows = read_utterances(path, "csv", "cp1252", **options)
+    assert list(map(marked, rows)) == [("Grüße", ("hi",)), ("Was", ())]
+    assert len(read_utterances(FORMATS / "table.csv", **options)) == len(EXPECTED)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("text,intent\na,b\nc, ", "line 3: the label is blank"),
+        ("text,intent\na,b\nc", "line 3: the label is blank"),
+        ("text,intent\nyes, please,affirm", "line 2: the row has a cell beyond"),
+        ('text,intent\na,b\n"c,d\ne,f', "line 3: the row cannot be read"),
+        ("Title\nquery,topic\na,b", "line 2: no column is named text.*--text-column.*'query'"),
+        ("text,topic\na,b", "line 1: no column is named intent.*--intent-column"),
+        ("text,label,category\na,b,c", "line 1: both 'label' and 'category'"),
+        ("text,intent,Split\na,b,train\nc,d,test", "holds several splits"),
+        ("\n\n", "holds no utterances"),
+    ],
+)
+def test_a_mistake_is_named(tmp_path, content, message):
+    with pytest.raises(DataError, match=message):
+        read_utterances(saved(tmp_path, "d.csv", content))
+
+
+def test_a_workbooks_cells_read_as_they_are_shown(tmp_path):
+    path = workbook(tmp_path / "d.xlsx", data=[HEADER, [42, 7], [True, 1.1], [2.5, 3.0]])
+    book = openpyxl.load_workbook(path)
+    book["data"]["B2"].number_format, book["data"]["B3"].number_format = "000", "0.00"
+    book.save(path)
+    expected = [("42", ("007",)), ("TRUE", ("1.10",)), ("2.5", ("3",))]
+    assert list(map(marked, read_utterances(path))) == expected
+    workbook(path, data=[HEADER, ["a", "b"], [], [datetime.date(2024, 3, 1), "c"]])
+    with pytest.raises(DataError, match=r"d\.xlsx#data, line 4: the text is stored as a date"):
+        read_utterances(path)
+
+
+def test_a_sheet_is_chosen_and_never_guessed(tmp_path):
+    path = workbook(tmp_path / "d.xlsx", Train=[HEADER, *ROWS], Test=[HEADER, ["a", "b"]])
+    with pytest.raises(DataError, match="several sheets: Train, Test"):
+        read_utterances(path)
+    assert len(read_utterances(path, sheet="train")) == len(ROWS)
+    assert marked(*read_utterances(f"{path}#test", sheet="train")) == ("a", ("b",))
+    with pytest.raises(DataError, match="has no sheet 'dev'"):
+        read_utterances(path, sheet="dev")
+    with pytest.raises(DataError, match=r"Cannot read .* as an \.xlsx workbook"):
+        read_utterances(saved(tmp_path, "cut.xlsx", path.read_bytes()[:500]))
