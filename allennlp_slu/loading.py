@@ -1,23 +1,36 @@
 """`allennlp_slu.load`: a trained model as a Python object."""
 
 import importlib.util
-import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from more_itertools import chunked
 
+from allennlp_slu.corpus.read_options import ReadOptions
 from allennlp_slu.errors import Refusal, SluError
+from allennlp_slu.frames.calibration import check_threshold
 from allennlp_slu.frames.frame import Frame
-
-logger = logging.getLogger(__name__)
 
 Input = str | Mapping[str, Any]
 BATCH_SIZE = 32
 
 
+class ModelCard(NamedTuple):
+    """What the commands need to know about a model."""
+
+    intents: frozenset[str]
+    has_slots: bool
+    threshold: float
+    # How its training data was read.
+    options: ReadOptions
+
+
 class Answerer(Protocol):
+    def card(self) -> ModelCard: ...
+
+    def set_threshold(self, threshold: float) -> None: ...
+
     def answer(self, inputs: Sequence[Input]) -> list[Frame | Refusal]: ...
 
 
@@ -26,6 +39,11 @@ class LoadedModel:
 
     def __init__(self, answerer: Answerer) -> None:
         self._answerer = answerer
+
+    @property
+    def threshold(self) -> float:
+        """The model abstains where `scope` is below this."""
+        return self._answerer.card().threshold
 
     def parse(self, text: Input) -> Frame:
         """Answers one input, or raises a `Refusal`."""
@@ -55,13 +73,12 @@ def load(
 
     # Parameters
 
-    threshold : The `scope` under which the model abstains. A model with no `scope` never does.
+    threshold : The `scope` under which the model abstains, in place of its own. At 0 it never does.
     device : `"cpu"`, `"cuda"`, `"cuda:1"` or a GPU's number. By default a GPU, if there is one.
     include_package : Packages that register components of your own.
     max_words, max_characters : Replace the limits that the model was trained with.
     """
-    if threshold is not None and not 0 <= threshold <= 1:
-        raise SluError(f"The threshold must be between 0 and 1, not {threshold}.")
+    check_threshold(threshold)
     if importlib.util.find_spec("allennlp") is None:
         raise SluError("AllenNLP is not installed. Run: allennlp-slu setup")
     from allennlp_slu.predictors.opening import open_predictor
@@ -74,6 +91,6 @@ def load(
         packages,
         {f"dataset_reader.{key}": value for key, value in limits.items() if value is not None},
     )
-    if threshold:
-        logger.warning("This model has no scope score, so it never abstains, at any threshold.")
+    if threshold is not None:
+        predictor.set_threshold(threshold)
     return LoadedModel(predictor)

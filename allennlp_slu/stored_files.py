@@ -9,6 +9,7 @@ import json
 import pickle
 import re
 import uuid
+import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -17,10 +18,17 @@ from pathlib import Path
 from allennlp_slu.errors import ArchiveError
 
 FOLDER = "slu"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _FORMAT_FILE = "format.json"
 
-_SIGNS_OF_DAMAGE = (OSError, RuntimeError, EOFError, pickle.UnpicklingError, json.JSONDecodeError)
+_SIGNS_OF_DAMAGE = (
+    OSError,
+    RuntimeError,
+    EOFError,
+    pickle.UnpicklingError,
+    json.JSONDecodeError,
+    zipfile.BadZipFile,
+)
 
 _restoring = ContextVar("restoring", default=False)
 

@@ -32,7 +32,11 @@ def main():
                 slot["value"] = row["text"][slot["start"] : slot["end"]].upper()
         tiny.write_jsonl(Path("train.jsonl"), rows)
         encoder, parser = tiny.save_bert("encoder"), tiny.save_parser("parser")
-        changes = "{train_data_path: 'train.jsonl', decoder:: {type: 'lclr', basis_dim: 48}}"
+        changes = """{
+          train_data_path: ['train.jsonl', 'nlu.yml'], decoder:: {type: 'lclr', basis_dim: 64},
+          multi:: true, max_intents:: 2, dataset_reader+: {out_of_scope_label: 'none'},
+        }"""
+        shutil.copy(tiny.ROOT / "fixtures/formats/rasa_project/data/nlu.yml", ".")
         train(tiny.shrunk("quickstart.jsonnet", encoder, parser, changes), Path("run"))
         shutil.copy("run/model.tar.gz", target)
     model = allennlp_slu.load(target / "model.tar.gz", device="cpu")

@@ -1,8 +1,8 @@
 // JointBERT with LCLR: intents and slots on ATIS, over BERT-base.
-(import "slu.libsonnet") + {
+(import "joint.libsonnet") + {
   data:: "atis",
   encoder:: "google-bert/bert-base-uncased",
-  slots:: true,
-  decoder:: "lclr",
   syntax:: false,
+  epochs:: 8,
+  encoder_learning_rate:: 1e-4,
 }

@@ -1,10 +1,9 @@
 // LCLR with several intents for each utterance, on MixSNIPS, over MiniLM.
-(import "slu.libsonnet") + {
+(import "joint.libsonnet") + {
   data:: "mixsnips",
   encoder:: "sentence-transformers/all-MiniLM-L6-v2",
-  slots:: true,
-  decoder:: "lclr",
   multi:: true,
+  max_intents:: 3,
   syntax:: false,
   epochs:: 3,
 }

@@ -1,9 +1,8 @@
 // JointBERT with LCLR: intents and slots on SNIPS, over BERT-base.
-(import "slu.libsonnet") + {
+(import "joint.libsonnet") + {
   data:: "snips",
   encoder:: "google-bert/bert-base-uncased",
-  slots:: true,
-  decoder:: "lclr",
   syntax:: false,
   epochs:: 5,
+  encoder_learning_rate:: 1e-4,
 }

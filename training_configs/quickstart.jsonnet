@@ -1,10 +1,8 @@
 // The whole design, SAT with DCFM and LCLR over MiniLM, on the bundled home assistant sample.
-(import "slu.libsonnet") + {
+(import "joint.libsonnet") + {
   data:: "home-assistant",
   encoder:: "sentence-transformers/all-MiniLM-L6-v2",
-  slots:: true,
-  decoder:: "lclr",
-  crf:: true,
+  calibrate:: true,
   epochs:: 15,
   batch_size:: 16,
 }

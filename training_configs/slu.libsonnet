@@ -17,12 +17,19 @@ local mentions(text, part) = std.length(std.findSubstr(part, text)) > 0;
   intents:: true,
   multi:: false,
   voting:: false,
+  max_intents:: null,
   label_smoothing:: 0,
   slots:: false,
   crf:: false,
+  slot_loss_weight:: 1,
+  // The chance that, in training, a slot's text is swapped for another of its kind.
+  slot_swapping:: 0,
   decoder:: "linear",
   intent_decoder:: $.decoder,
   slot_decoder:: $.decoder,
+
+  // Whether training ends by fitting confidences and a threshold for abstaining.
+  calibrate:: false,
 
   // SAT. With `syntax:: false`, the tasks read the encoder directly and nothing is parsed.
   syntax:: true,
@@ -38,6 +45,7 @@ local mentions(text, part) = std.length(std.findSubstr(part, text)) > 0;
   learning_rate:: if small then 1e-3 else 3e-4,
   // With slots there are many rare tags to learn, so the decoders and the CRF move faster.
   decoder_learning_rate:: 3e-3,
+  crf_learning_rate:: $.decoder_learning_rate,
 
   type: "slu",
   random_seed: $.seed,
@@ -50,6 +58,7 @@ local mentions(text, part) = std.length(std.findSubstr(part, text)) > 0;
   datasets_for_vocab_creation: ["train"],
   evaluate_on_test: true,
   include_in_archive: ["slu"],
+  calibration: if $.calibrate && $.model.type == "joint_slu" && $.validation_data_path != null then {},
 
   local model_uses_syntax = mentions(std.toString($.model), '"syntax_aware"'),
   dataset_reader: {
@@ -75,10 +84,11 @@ local mentions(text, part) = std.length(std.findSubstr(part, text)) > 0;
       pooler: if $.syntax && !reads_words then sat,
       decoder: $.intent_decoder,
       multi: $.multi,
+      max_intents: if $.multi then $.max_intents,
       voting: $.voting,
       label_smoothing: $.label_smoothing,
     },
-    slots: if $.slots then { decoder: $.slot_decoder, crf: $.crf },
+    slots: if $.slots then { decoder: $.slot_decoder, crf: $.crf, loss_weight: $.slot_loss_weight },
   },
 
   data_loader: {
@@ -94,13 +104,18 @@ local mentions(text, part) = std.length(std.findSubstr(part, text)) > 0;
     optimizer: {
       type: "fused_adamw",
       lr: $.learning_rate,
-      parameter_groups: [[["\\.transformer\\."], { lr: $.encoder_learning_rate }]] + (
-        if $.slots then [[["\\.decoders\\.", "\\.crf\\."], { lr: $.decoder_learning_rate }]] else []
-      ),
+      parameter_groups: std.prune([
+        [["\\.transformer\\."], { lr: $.encoder_learning_rate }],
+        if $.slots then [["\\.decoders\\."], { lr: $.decoder_learning_rate }],
+        if $.slots && $.crf then [["\\.crf\\."], { lr: $.crf_learning_rate }],
+      ]),
     },
     // Warm up over the first tenth of the steps, then decay linearly.
     learning_rate_scheduler: { type: "slanted_triangular", cut_frac: 0.1, ratio: 100 },
     grad_norm: 1,
+    callbacks: if $.slots && $.slot_swapping > 0 then [
+      { type: "slot_swapping", probability: $.slot_swapping },
+    ] else [],
     checkpointer: { keep_most_recent_by_count: 1 },
     // This check runs the first batch a second time, which would count it twice in the scores.
     run_confidence_checks: false,

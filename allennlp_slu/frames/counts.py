@@ -1,17 +1,45 @@
 """Counts right answers. Labels are compared as strings, so an unseen one is simply wrong."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field, fields
+from collections.abc import Collection
+from dataclasses import dataclass, field, fields, replace
 from statistics import fmean
 
+from allennlp_slu.corpus.out_of_scope import with_own_intent
 from allennlp_slu.corpus.tags import slots_from_tags, tags_from_slots
-from allennlp_slu.corpus.utterance import Utterance
-from allennlp_slu.frames.frame import Frame
+from allennlp_slu.corpus.utterance import Slot, Utterance
+from allennlp_slu.frames.frame import FilledSlot, Frame
 
-_CALIBRATION_BINS = 15
+CALIBRATION_BINS = 15
 
 
-def _f1_precision_recall(matched: int, predicted: int, gold: int) -> dict[str, float]:
+def as_gold(utterance: Utterance, intents: Collection[str], has_slots: bool) -> Utterance:
+    """What a model with these intents, and with or without slots, is scored against."""
+    utterance = with_own_intent(utterance, intents)
+    if not intents:
+        utterance = replace(utterance, intents=None)
+    return utterance if has_slots else replace(utterance, slots=None)
+
+
+def gold_slots(utterance: Utterance) -> tuple[Slot, ...]:
+    """Through tags, so that gold spans lie on the edges of words as predicted ones do."""
+    return slots_from_tags(tags_from_slots(utterance), utterance.words or ())
+
+
+def has_gold_intents(utterance: Utterance, frame: Frame) -> bool:
+    return set(utterance.intents or ()) == {intent.name for intent in frame.intents}
+
+
+def span_of(slot: Slot | FilledSlot) -> tuple[str, str | None, int, int]:
+    """What must be equal for a slot to be right."""
+    return slot.name, slot.role, slot.start, slot.end
+
+
+def calibration_bin(confidence: float) -> int:
+    return min(int(confidence * CALIBRATION_BINS), CALIBRATION_BINS - 1)
+
+
+def f1_precision_recall(matched: int, predicted: int, gold: int) -> dict[str, float]:
     return {
         "f1": 2 * matched / (predicted + gold or 1),
         "precision": matched / (predicted or 1),
@@ -57,19 +85,14 @@ class FrameCounts:
         self.matched.update(gold & predicted)
         if gold and frame.ranking:
             top = frame.ranking[0]
-            index = min(int(top.confidence * _CALIBRATION_BINS), _CALIBRATION_BINS - 1)
+            index = calibration_bin(top.confidence)
             self.binned[index] += 1
             self.overconfidence[index] += top.confidence - (top.name in gold)
         return gold == predicted
 
     def _add_slots(self, utterance: Utterance, frame: Frame) -> bool:
-        # Through tags, so that gold spans lie on the edges of words as predicted ones do.
-        tags = tags_from_slots(utterance)
-        gold, predicted = (
-            {(slot.name, slot.role, slot.start, slot.end) for slot in slots}
-            for slots in (slots_from_tags(tags, utterance.words or ()), frame.slots)
-        )
-        self.gold_tags.update(tags)
+        gold, predicted = ({*map(span_of, each)} for each in (gold_slots(utterance), frame.slots))
+        self.gold_tags.update(tags_from_slots(utterance))
         self.spans.update(matched=len(gold & predicted), predicted=len(predicted), gold=len(gold))
         return gold == predicted
 
@@ -84,12 +107,12 @@ class FrameCounts:
         if self.overall:
             scores["overall_accuracy"] = self.overall[True] / self.overall.total()
         if self.spans:
-            for name, score in _f1_precision_recall(**self.spans).items():
+            for name, score in f1_precision_recall(**self.spans).items():
                 scores[f"slot_{name}"] = score
         if self.rows:
             scores["intent_accuracy"] = self.right_rows.total() / self.rows.total()
         by_label = [
-            _f1_precision_recall(self.matched[label], self.predicted[label], self.gold[label])
+            f1_precision_recall(self.matched[label], self.predicted[label], self.gold[label])
             for label in self.gold.keys() | self.predicted.keys()
         ]
         for name in by_label[0] if by_label else ():

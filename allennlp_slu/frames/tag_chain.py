@@ -20,6 +20,13 @@ class Transitions(NamedTuple):
     end: Scores
 
 
+class _Links(NamedTuple):
+    # `into[j, i]` scores tag `j` after tag `i`, and is -inf where BIO forbids that.
+    into: Scores
+    # `steps[i, j]` is the exponential of the same.
+    steps: Scores
+
+
 class TagChain:
     """A distribution over valid BIO sequences: an `I-` follows only its own `B-` or `I-`.
 
@@ -33,36 +40,61 @@ class TagChain:
         # Shape: (num_tags, num_tags). True where the column's tag goes on with the row's span.
         self._continues = (kinds[:, None] == kinds) & self._inside
         self._allowed = self._continues | ~self._inside
+        self._links: tuple[Transitions | None, float, _Links] | None = None
 
     def decode(
-        self, logits: Scores, transitions: Transitions | None = None
+        self, logits: Scores, transitions: Transitions | None = None, temperature: float = 1.0
     ) -> tuple[list[str], list[float]]:
         """The best tags for `(num_words, num_tags)` logits, and each span's probability.
 
-        That is the probability of exactly this span: its kind, its start and its end.
+        That is the probability of exactly this span: its kind, its start and its end. The
+        temperature divides all scores, so it changes the probabilities and not the tags.
         """
+        scores, links = self._scores(logits, transitions, temperature)
+        path = scores.argmax(axis=1).tolist()
+        if transitions is not None or not self._allowed[path[:-1], path[1:]].all():
+            path = _viterbi(scores, links.into)
+        tags = [self.labels[tag] for tag in path]
+        if all(tag[0] != "B" for tag in tags):
+            return tags, []
+        return tags, self._span_probabilities(path, *_forward(scores, links.steps), links.steps)
+
+    def log_probability(
+        self,
+        logits: Scores,
+        path: Sequence[int],
+        transitions: Transitions | None,
+        temperature: float,
+    ) -> float:
+        """Of a valid sequence of tags' indices."""
+        scores, links = self._scores(logits, transitions, temperature)
+        weights, _ = _forward(scores, links.steps)
+        tags = list(path)
+        # The weights are scaled so that those of all sequences sum to 1.
+        along = numpy.log(weights[range(len(tags)), tags]).sum()
+        return float(along + links.into[tags[1:], tags[:-1]].sum())
+
+    def _scores(
+        self, logits: Scores, transitions: Transitions | None, temperature: float
+    ) -> tuple[Scores, _Links]:
         scores = logits.astype(numpy.float64)
         if transitions is not None:
             scores[0] += transitions.start
             scores[-1] += transitions.end
         scores[0, self._inside] = -numpy.inf
-        path = scores.argmax(axis=1).tolist()
-        if transitions is not None or not self._allowed[path[:-1], path[1:]].all():
-            between = 0.0 if transitions is None else transitions.between
-            path = _viterbi(scores, numpy.where(self._allowed, between, -numpy.inf))
-        steps = self._allowed * (1.0 if transitions is None else numpy.exp(transitions.between))
-        weights = numpy.exp(numpy.maximum(scores - scores.max(axis=1, keepdims=True), _FLOOR))
-        weights[0, self._inside] = 0
-        confidences = self._span_probabilities(path, weights, steps.astype(numpy.float64))
-        return [self.labels[tag] for tag in path], confidences
+        # The rows of a batch share their transitions, whose matrices are built once.
+        known = self._links
+        if known is None or known[0] is not transitions or known[1] != temperature:
+            between = 0.0 if transitions is None else transitions.between / temperature
+            allowed = numpy.where(self._allowed, between, -numpy.inf).astype(numpy.float64)
+            links = _Links(numpy.ascontiguousarray(allowed.T), numpy.exp(allowed))
+            self._links = known = transitions, temperature, links
+        return scores / temperature, known[2]
 
-    def _span_probabilities(self, path: list[int], weights: Scores, steps: Scores) -> list[float]:
-        # The forward-backward algorithm. `weights` is rescaled so that each forward row sums to 1.
-        forward, backward = numpy.empty_like(weights), numpy.ones_like(weights)
-        for word in range(len(path)):
-            reaching = forward[word - 1] @ steps if word else 1.0
-            weights[word] /= (reaching * weights[word]).sum()
-            forward[word] = reaching * weights[word]
+    def _span_probabilities(
+        self, path: list[int], weights: Scores, forward: Scores, steps: Scores
+    ) -> list[float]:
+        backward = numpy.ones_like(weights)
         for word in range(len(path) - 2, -1, -1):
             backward[word] = steps @ (weights[word + 1] * backward[word + 1])
 
@@ -80,8 +112,19 @@ class TagChain:
         return [min(float(probability), 1.0) for probability in probabilities]
 
 
-def _viterbi(scores: Scores, between: Scores) -> list[int]:
-    into = numpy.ascontiguousarray(between.T)
+def _forward(scores: Scores, steps: Scores) -> tuple[Scores, Scores]:
+    """The forward algorithm. Each word's weights are scaled so that its forward row sums to 1."""
+    weights = numpy.exp(numpy.maximum(scores - scores.max(axis=1, keepdims=True), _FLOOR))
+    weights[numpy.isneginf(scores)] = 0
+    forward = numpy.empty_like(weights)
+    for word in range(len(weights)):
+        reaching = forward[word - 1] @ steps if word else 1.0
+        weights[word] /= (reaching * weights[word]).sum()
+        forward[word] = reaching * weights[word]
+    return weights, forward
+
+
+def _viterbi(scores: Scores, into: Scores) -> list[int]:
     best = [scores[0]]
     for word_scores in scores[1:]:
         best.append((into + best[-1]).max(axis=1) + word_scores)

@@ -1,6 +1,5 @@
 import logging
 from collections.abc import Collection, Iterable
-from dataclasses import replace
 from typing import Any
 
 import torch.distributed
@@ -9,7 +8,7 @@ from allennlp.training.metrics import Metric
 
 from allennlp_slu.corpus.tags import ROLE_MARK
 from allennlp_slu.corpus.utterance import Utterance
-from allennlp_slu.frames.counts import FrameCounts
+from allennlp_slu.frames.counts import FrameCounts, as_gold
 from allennlp_slu.frames.frame import Frame
 
 logger = logging.getLogger(__name__)
@@ -30,9 +29,7 @@ class FrameMetric(Metric):
 
     def __call__(self, frames: Iterable[Frame], utterances: Iterable[Utterance]) -> None:
         for frame, utterance in zip(frames, utterances, strict=True):
-            intents = utterance.intents if self._intent_labels else None
-            slots = utterance.slots if self._tags else None
-            self._counts.add(replace(utterance, intents=intents, slots=slots), frame)
+            self._counts.add(as_gold(utterance, self._intent_labels, bool(self._tags)), frame)
 
     def get_metric(self, reset: bool = False) -> dict[str, float]:
         counts = self._counts

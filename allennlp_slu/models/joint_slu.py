@@ -12,16 +12,16 @@ from allennlp.modules import Backbone, Seq2SeqEncoder
 from allennlp.nn import InitializerApplicator, RegularizerApplicator
 
 from allennlp_slu.corpus.utterance import Utterance
-from allennlp_slu.frames import slot_values
+from allennlp_slu.frames import calibration, slot_values
 from allennlp_slu.frames.decoding import FrameDecoder
-from allennlp_slu.frames.frame import Frame
+from allennlp_slu.frames.scores import RowScores
 from allennlp_slu.metrics import FrameMetric
 from allennlp_slu.modules import AuxiliaryLoss
 from allennlp_slu.modules.backbones import WordBackbone
 from allennlp_slu.modules.encoding import Encoding, width_arguments
 from allennlp_slu.modules.interactions import Independent, Interaction, InteractionOutput, Stage
 from allennlp_slu.modules.syntax_aware import encode
-from allennlp_slu.modules.tasks import IntentTask, SlotTask, Tasks
+from allennlp_slu.modules.tasks import IntentCounter, IntentTask, SlotTask, Tasks
 from allennlp_slu.stored_files import StoredFiles
 
 
@@ -36,6 +36,7 @@ class JointSlu(Model):
     encoder : Any Seq2Seq encoder over the words, `syntax_aware` among them.
     interaction : What lies between the word states and the scores.
     auxiliary_losses : Further terms of the loss.
+    threshold : The `scope` below which the model abstains, in place of the calibrated one.
     """
 
     default_predictor = "slu"
@@ -52,6 +53,7 @@ class JointSlu(Model):
         initializer: InitializerApplicator = InitializerApplicator(),
         regularizer: Optional[RegularizerApplicator] = None,
         serialization_dir: Optional[str] = None,
+        threshold: Optional[float] = None,
     ) -> None:
         super().__init__(vocab, regularizer, serialization_dir)
         if not isinstance(backbone, WordBackbone):
@@ -70,12 +72,19 @@ class JointSlu(Model):
         self.auxiliary_losses = torch.nn.ModuleList(
             loss.construct(**offered) for loss in auxiliary_losses or []
         )
+        most = None if intents is None else intents.max_intents
+        self.intent_counter = None if most is None else IntentCounter(width, most)
         intent_labels, tags = ([] if task is None else task.labels for task in (intents, slots))
-        values = StoredFiles(serialization_dir).read(slot_values.STORED_NAME)
+        stored = StoredFiles(serialization_dir)
+        values = stored.read(slot_values.STORED_NAME)
         multi = intents is not None and intents.multi
-        self._frame_decoder = FrameDecoder(
+        self.frame_decoder = FrameDecoder(
             intent_labels, multi, tags, slot_values.SlotValues.from_bytes(values)
         )
+        fitted = calibration.Calibration.from_bytes(stored.read(calibration.STORED_NAME))
+        self.frame_decoder.calibration = fitted
+        if threshold is not None:
+            self.set_threshold(threshold)
         self._metric = FrameMetric(intent_labels, tags)
         initializer(self)
 
@@ -94,34 +103,31 @@ class JointSlu(Model):
         output = self.interaction(encoding)
         last = output.stages[-1]
         result = {name: value for name, value in last._asdict().items() if value is not None}
-        result["frames"] = self._frames(last, utterances)
+        counts = None if self.intent_counter is None else self.intent_counter(encoding.summary)
+        transitions = None if self.slots is None else self.slots.transitions()
+        result["scores"] = _by_row(last, counts, encoding.summary, utterances)
+        result["frames"] = [
+            self.frame_decoder.decode(utterance, scores, transitions)
+            for utterance, scores in zip(utterances, result["scores"], strict=True)
+        ]
         if self.can_score(gold):
             if self.training and self.intents is not None:
                 for utterance in utterances:
                     self.intents.check_trainable(utterance)
             result["loss"] = self._loss(output, encoding.mask, gold, utterances)
+            if self.intents and self.intent_counter is not None and counts is not None:
+                counting = self.intent_counter.loss(counts, utterances)
+                result["loss"] = result["loss"] + self.intents.loss_weight * counting
             self._metric(result["frames"], utterances)
         return result
+
+    def set_threshold(self, threshold: float) -> None:
+        self.frame_decoder.calibration = self.frame_decoder.calibration.with_threshold(threshold)
 
     def can_score(self, fields: Container[str]) -> bool:
         """Whether instances with these fields have gold labels for a task of this model."""
         tasks = {"intents": self.intents, "tags": self.slots}
         return any(task is not None and name in fields for name, task in tasks.items())
-
-    def _frames(self, stage: Stage, utterances: list[Utterance]) -> list[Frame]:
-        intent_logits, voters, slot_logits = (
-            None if tensor is None else tensor.detach().float().cpu().numpy() for tensor in stage
-        )
-        transitions = None if self.slots is None else self.slots.transitions()
-        frames = []
-        for row, utterance in enumerate(utterances):
-            intents = slots = None
-            if intent_logits is not None and voters is not None:
-                intents = intent_logits[row, voters[row] > 0]
-            if slot_logits is not None:
-                slots = slot_logits[row, : len(utterance.words or ())]
-            frames.append(self._frame_decoder.decode(utterance, intents, slots, transitions))
-        return frames
 
     def _loss(
         self,
@@ -145,3 +151,21 @@ class JointSlu(Model):
 
     def get_metrics(self, reset: bool = False) -> dict[str, float]:
         return self._metric.get_metric(reset)
+
+
+def _by_row(
+    stage: Stage, counts: torch.Tensor | None, summary: torch.Tensor, utterances: list[Utterance]
+) -> list[RowScores]:
+    intents, voters, slots, count_logits, summaries = (
+        None if tensor is None else tensor.detach().float().cpu().numpy()
+        for tensor in (*stage, counts, summary)
+    )
+    return [
+        RowScores(
+            intents=None if intents is None or voters is None else intents[row, voters[row] > 0],
+            slots=None if slots is None else slots[row, : len(utterance.words or ())],
+            intent_count=None if count_logits is None else count_logits[row],
+            summary=None if summaries is None else summaries[row],
+        )
+        for row, utterance in enumerate(utterances)
+    ]

@@ -9,6 +9,7 @@ from allennlp_slu.corpus.requests import request_from_line, utterance_from_reque
 from allennlp_slu.corpus.utterance import Utterance
 from allennlp_slu.errors import Refusal
 from allennlp_slu.frames.frame import Frame
+from allennlp_slu.loading import ModelCard
 
 
 class _UnreadableLine(dict[str, Any]):
@@ -19,10 +20,22 @@ class _UnreadableLine(dict[str, Any]):
 class SluPredictor(Predictor):
     """Answers plain text or JSON. What it cannot handle gets `{"error": ...}` in its place."""
 
+    def card(self) -> ModelCard:
+        model = self._model
+        return ModelCard(
+            intents=frozenset(model.intents.labels if model.intents else ()),
+            has_slots=model.slots is not None,
+            threshold=model.frame_decoder.calibration.threshold,
+            options=self._dataset_reader.options,
+        )
+
+    def set_threshold(self, threshold: float) -> None:
+        self._model.set_threshold(threshold)
+
     def answer(self, inputs: Sequence[object]) -> list[Frame | Refusal]:
         prepared = [self._prepare(request) for request in inputs]
         accepted = [each for each in prepared if isinstance(each, Utterance)]
-        frames = iter(self._frames(self._dataset_reader.make_instances(accepted)))
+        frames = iter(self.frames(self._dataset_reader.make_instances(accepted)))
         return [each if isinstance(each, Refusal) else next(frames) for each in prepared]
 
     def _prepare(self, request: object) -> Utterance | Refusal:
@@ -37,7 +50,7 @@ class SluPredictor(Predictor):
         except Refusal as refusal:
             return Refusal(str(refusal), utterance.id)
 
-    def _frames(self, instances: list[Instance]) -> list[Frame]:
+    def frames(self, instances: list[Instance]) -> list[Frame]:
         if not instances:
             return []
         for instance in instances:
@@ -63,7 +76,7 @@ class SluPredictor(Predictor):
         return self.predict_batch_instance([instance])[0]
 
     def predict_batch_instance(self, instances: list[Instance]) -> list[JsonDict]:
-        return [frame.to_json() for frame in self._frames(instances)]
+        return [frame.to_json() for frame in self.frames(instances)]
 
     def _json_to_instance(self, json_dict: JsonDict) -> Instance:
         return self._dataset_reader.text_to_instance(json_dict)

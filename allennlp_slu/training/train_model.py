@@ -1,19 +1,26 @@
+import logging
 from pathlib import Path
 from typing import Any
 
 import torch.distributed
 from allennlp.commands.train import TrainModel
 from allennlp.common import Params
+from allennlp.common.checks import ConfigurationError
 from allennlp.common.util import dump_metrics, is_distributed
 from allennlp.data import DataLoader
-from allennlp.models.archival import load_archive
+from allennlp.models.archival import Archive, load_archive
 from allennlp.training import GradientDescentTrainer
 from allennlp.training.util import evaluate
 
 from allennlp_slu.errors import DataError
+from allennlp_slu.frames.calibration import Calibration
 from allennlp_slu.models import JointSlu
+from allennlp_slu.training.calibrating import Calibrator
+from allennlp_slu.training.calibration_step import calibrate_run
 from allennlp_slu.training.progress import Progress, describe
 from allennlp_slu.training.recovery import ExactRecovery, discard_partial_checkpoints
+
+logger = logging.getLogger(__name__)
 
 
 @TrainModel.register("slu", constructor="from_partial_objects")
@@ -22,7 +29,10 @@ class SluTrainModel(TrainModel):
 
     It takes the stock keys. Vocabularies come from the training data alone, and the test data is
     scored, unless the config says otherwise. It shows progress, and survives a kill at any moment.
+    With a `calibration` section, it ends by fitting one.
     """
+
+    _calibrator: Calibrator | None = None
 
     @classmethod
     def from_params(cls, params: Params, **extras: Any) -> "SluTrainModel":
@@ -30,9 +40,23 @@ class SluTrainModel(TrainModel):
         params.params.setdefault("evaluate_on_test", True)
         if extras.get("local_rank") == 0:
             discard_partial_checkpoints(Path(extras["serialization_dir"]))
-        return super().from_params(params, **extras)
+        section = params.pop("calibration", None)
+        if not isinstance(section, Params | None):
+            raise ConfigurationError("`calibration` must be an object, such as {}, or null.")
+        calibrator = None if section is None else Calibrator.from_params(section)
+        if calibrator is not None and params.params.get("validation_data_path") is None:
+            logger.warning("With no validation data, the model is not calibrated.")
+            calibrator = None
+        run = super().from_params(params, **extras)
+        run._calibrator = calibrator
+        return run
 
     def run(self) -> dict[str, Any]:
+        if isinstance(self.model, JointSlu):
+            # One that a recovered or fine-tuned model brings along no longer fits its weights.
+            self.model.frame_decoder.calibration = Calibration()
+        elif self._calibrator is not None:
+            raise ConfigurationError("`calibration` is for joint_slu models. Set it to null.")
         if isinstance(self.trainer, GradientDescentTrainer):
             if isinstance(self.model, JointSlu):
                 self._check_data()
@@ -52,25 +76,45 @@ class SluTrainModel(TrainModel):
             raise DataError(
                 f"{file} has no labels for this model, so it cannot be validation data."
             )
+        if self._calibrator is None:
+            self._warn_of_out_of_scope_rows()
+
+    def _warn_of_out_of_scope_rows(self) -> None:
+        for instance in self.trainer.data_loader.iter_instances():
+            if (row := instance["metadata"]["utterance"]).out_of_scope_label is not None:
+                logger.warning(
+                    "%s: %r means out of scope, but a model with no `calibration` never abstains. "
+                    'To learn it as an ordinary intent, give such rows `"in_scope": true`.',
+                    *(row.place, row.out_of_scope_label),
+                )
+                break
 
     def finish(self, metrics: dict[str, Any]) -> None:
         # The other ranks have left, so from here on this is an ordinary single process.
         if is_distributed():
             torch.distributed.destroy_process_group()
-        if self.evaluation_data_loader is not None and self.evaluate_on_test:
-            scores = self._score_test_data()
-            metrics.update({f"test_{name}": value for name, value in scores.items()})
+        tests = self.evaluation_data_loader is not None and self.evaluate_on_test
+        summary = ""
+        if tests or self._calibrator is not None:
+            # What is calibrated and scored is the run as it was stored, which users will load.
+            device = self.trainer.cuda_device
+            cuda_device = device.index if device.type == "cuda" else -1
+            archive = load_archive(self.serialization_dir, cuda_device)
+            if self._calibrator is not None:
+                figures, summary = calibrate_run(self._calibrator, archive, self.serialization_dir)
+                metrics.update(figures)
+            if tests:
+                scores = self._score_test_data(archive, cuda_device)
+                metrics.update({f"test_{name}": value for name, value in scores.items()})
         dump_metrics(str(Path(self.serialization_dir, "metrics.json")), metrics, log=True)
         if best := describe(metrics, "best_validation_"):
             print(f"Kept epoch {metrics['best_epoch'] + 1}: dev {best}", flush=True)
+        if summary:
+            print(summary, flush=True)
         if test := describe(metrics, "test_", every=True):
             print(f"Test scores:\n{test}", flush=True)
 
-    def _score_test_data(self) -> dict[str, Any]:
-        """Scores the run as it was stored, which is what users will load, on all of the data."""
-        device = self.trainer.cuda_device
-        cuda_device = device.index if device.type == "cuda" else -1
-        archive = load_archive(self.serialization_dir, cuda_device)
+    def _score_test_data(self, archive: Archive, cuda_device: int) -> dict[str, Any]:
         config = archive.config
         loader = DataLoader.from_params(
             config.get("validation_data_loader", None) or config["data_loader"],

@@ -3,8 +3,21 @@ from typing import Any
 from allennlp.common import Params
 from allennlp.common.util import int_to_device
 from allennlp.training import GradientDescentTrainer, Trainer
+from allennlp.training.metric_tracker import MetricTracker
 
 from allennlp_slu.models import JointSlu
+
+
+class _LatestOfTheBest(MetricTracker):
+    """Among epochs that tie, keeps the last. Little validation data reaches its ceiling early."""
+
+    _best_so_far: float | None
+
+    def add_metrics(self, metrics: dict[str, float]) -> None:
+        tied = self.combined_score(metrics) == self._best_so_far
+        super().add_metrics(metrics)
+        if tied:  # It still counts against `patience`.
+            self._is_best_so_far, self.best_epoch = True, self._epoch_number - 1
 
 
 @Trainer.register("slu", constructor="from_partial_objects")
@@ -20,6 +33,9 @@ class SluTrainer(GradientDescentTrainer):
         device = kwargs.get("cuda_device")
         on_gpu = device is not None and int_to_device(device).type == "cuda"
         super().__init__(*args, **{**kwargs, "use_amp": on_gpu and kwargs.get("use_amp", True)})
+        self._metric_tracker = _LatestOfTheBest(
+            kwargs.get("validation_metric", "-loss"), kwargs.get("patience")
+        )
 
     @classmethod
     def from_params(cls, params: Params, **extras: Any) -> "SluTrainer":

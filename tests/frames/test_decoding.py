@@ -10,9 +10,10 @@ from allennlp.modules import ConditionalRandomField
 from allennlp.modules.conditional_random_field.conditional_random_field import allowed_transitions
 
 from allennlp_slu.corpus.tags import ROLE_MARK, slots_from_tags
-from allennlp_slu.corpus.utterance import Slot, Utterance
+from allennlp_slu.corpus.utterance import Corpus, Slot, Utterance
 from allennlp_slu.frames.decoding import FrameDecoder
 from allennlp_slu.frames.intents import decode_intents
+from allennlp_slu.frames.scores import RowScores
 from allennlp_slu.frames.slot_values import SlotValues
 from allennlp_slu.frames.tag_chain import TagChain, Transitions
 from allennlp_slu.syntax.words import Splitter
@@ -94,14 +95,16 @@ def test_extreme_scores_for_an_invalid_tag_still_decode():
 def test_a_slot_has_offsets_a_value_and_its_role(caplog):
     seen = [("NYC", "New York"), ("nyc", "New York"), ("NYC", "Newark"), ("la", "la")]
     training = [Utterance(text, slots=(Slot("city", 0, len(text), value),)) for text, value in seen]
-    values = SlotValues.from_bytes(SlotValues.fit(training).to_bytes())
+    values = SlotValues.from_bytes(SlotValues.fit(Corpus(training, [])).to_bytes())
     assert "The commonest wins" in caplog.text
 
     text = "👋 Nyc's to  LA  Paz"
     tags = ["O", "B-city", f"B-city{ROLE_MARK}to", f"I-city{ROLE_MARK}to"]
     utterance = replace(Utterance(text), words=Splitter().split(text))
     logits = 50 * numpy.eye(4)[[0, 1, 0, 0, 2, 3]]
-    answer = FrameDecoder([], False, tags, values).decode(utterance, None, logits).to_json()
+    answer = (
+        FrameDecoder([], False, tags, values).decode(utterance, RowScores(slots=logits)).to_json()
+    )
     assert answer["tags"] == ["O", "B-city", "O", "O", "B-city", "I-city"]
     sure = {"name": "city", "confidence": pytest.approx(1)}
     assert answer["slots"] == [

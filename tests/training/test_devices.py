@@ -52,6 +52,7 @@ def test_two_processes_train_and_score_all_of_the_data(config, tmp_path):
       data:: 'home-assistant', slots:: true, crf:: true, decoder:: {type: 'lclr', basis_dim: 48},
       validation_data_path: 'dev.jsonl', test_data_path: 'dev.jsonl',
       validation_data_loader: {batch_size: 8}, distributed: {cuda_devices: [-1, -1]},
+      calibrate:: true, slot_swapping:: 0.5,
     }"""
     (tmp_path / "two.jsonnet").write_text(config(changes))
     result = new_process("allennlp", "train", "two.jsonnet", cwd=tmp_path)
@@ -62,6 +63,7 @@ def test_two_processes_train_and_score_all_of_the_data(config, tmp_path):
     metrics = json.loads((tmp_path / "runs/two/metrics.json").read_text())
     alone = json.loads(allennlp_command("evaluate", tmp_path / "runs/two/model.tar.gz", data).out)
     assert "slot_f1" in alone
-    for prefix in ("best_validation_", "test_"):
+    assert metrics["best_validation_slot_f1"] == pytest.approx(alone["slot_f1"], abs=1e-5)
+    for prefix in ("calibrated_validation_", "test_"):
         for name in alone.keys() - {"loss"}:
             assert metrics[prefix + name] == pytest.approx(alone[name], abs=1e-5)

@@ -28,6 +28,7 @@ JOINT = "data:: 'atis', slots:: true"
         f"{JOINT}, intents:: false, crf:: true, syntax:: false",
         f"{JOINT}, voting:: true, syntax:: false",
         "data:: 'mixsnips', slots:: true, multi:: true, decoder:: 'lclr', syntax:: false",
+        "data:: 'mixsnips', multi:: true, max_intents:: 3, syntax:: false",
         "data:: 'mixsnips', multi:: true, voting:: true, syntax:: false",
     ],
 )

@@ -22,7 +22,7 @@ def assert_same_weights(first, second):
 
 
 def test_a_killed_run_ends_as_if_it_had_never_stopped(config, tmp_path):
-    train(config(LONG), tmp_path / "whole")
+    train(config(LONG + " + {slots:: true, slot_swapping:: 0.3, epochs:: 5}"), tmp_path / "whole")
     killed, command = tmp_path / "killed", ["train", tmp_path / "whole.jsonnet", "-s"]
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     with subprocess.Popen([BIN / "allennlp", *command, killed], **quiet) as process:

@@ -13,6 +13,7 @@ from allennlp.common import JsonDict
 from allennlp.common.file_utils import cached_path, open_compressed
 
 from allennlp_slu.commands.in_allennlp.manners import holds_our_model, our_manners
+from allennlp_slu.commands.in_allennlp.threshold import add_threshold, apply_threshold
 from allennlp_slu.corpus.requests import arriving_lines
 from allennlp_slu.errors import SluError
 
@@ -21,6 +22,7 @@ from allennlp_slu.errors import SluError
 class SluPredict(Predict):
     def add_subparser(self, parser: Any) -> argparse.ArgumentParser:
         subparser = super().add_subparser(parser)
+        add_threshold(subparser)
         subparser.set_defaults(func=_run)
         return subparser
 
@@ -41,6 +43,7 @@ class _EveryLine(_PredictManager):
 
 
 def _run(args: argparse.Namespace) -> None:
+    apply_threshold(args)
     if not holds_our_model(args.archive_file, needs_weights=not args.weights_file):
         return _predict(args)
     with our_manners():

@@ -1,7 +1,8 @@
 """What a model is asked to predict: each task's options, labels and loss."""
 
+from allennlp_slu.modules.tasks.intent_counter import IntentCounter
 from allennlp_slu.modules.tasks.intents import IntentTask
 from allennlp_slu.modules.tasks.model_tasks import Tasks
 from allennlp_slu.modules.tasks.slots import SlotTask
 
-__all__ = ["IntentTask", "SlotTask", "Tasks"]
+__all__ = ["IntentCounter", "IntentTask", "SlotTask", "Tasks"]

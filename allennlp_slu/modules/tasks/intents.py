@@ -23,6 +23,7 @@ class IntentTask(Task):
     multi : Whether an utterance may have several intents, each with a sigmoid of its own.
     voting : Whether each word scores the intents and votes, in place of a pooled vector.
     label_smoothing : In training, this share of each target is spread evenly over the choices.
+    max_intents : With `multi`: a small head predicts how many intents to take, up to this many.
     """
 
     def __init__(
@@ -34,10 +35,13 @@ class IntentTask(Task):
         voting: bool = False,
         loss_weight: float = 1.0,
         label_smoothing: float = 0.0,
+        max_intents: Optional[int] = None,
     ) -> None:
         super().__init__(vocab, INTENT_NAMESPACE, decoder, loss_weight)
         if not 0 <= label_smoothing < 1:
             raise ConfigurationError(f"label_smoothing must be in [0, 1), not {label_smoothing}.")
+        if max_intents is not None and (not multi or max_intents < 2):
+            raise ConfigurationError("max_intents needs `multi: true`, and must be at least 2.")
         if voting and pooler is not None:
             raise ConfigurationError(
                 "With `voting`, each word scores the intents, so there is no `pooler`. "
@@ -51,6 +55,7 @@ class IntentTask(Task):
         self.pooler = pooler
         self.multi = multi
         self.voting = voting
+        self.max_intents = max_intents
         self._label_smoothing = label_smoothing
 
     def check_trainable(self, utterance: Utterance) -> None:
@@ -58,6 +63,11 @@ class IntentTask(Task):
             raise DataError(
                 f"{utterance.place}: the utterance has several intents, and the model predicts "
                 "one. Set `multi: true` in the model's `intents`."
+            )
+        if self.max_intents is not None and len(utterance.intents or ()) > self.max_intents:
+            raise DataError(
+                f"{utterance.place}: the utterance has more than {self.max_intents} intents. "
+                "Raise `max_intents`."
             )
 
     def loss(

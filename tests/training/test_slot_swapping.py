@@ -1,0 +1,48 @@
+import random
+
+from allennlp.training.callbacks import TrainerCallback
+
+from allennlp_slu.corpus.slot_pool import SlotPool
+from allennlp_slu.corpus.sources import read_utterances
+from allennlp_slu.corpus.splitting import Limits, with_words
+from allennlp_slu.syntax.words import Splitter
+from tests.corpus.marked import marked, saved
+from tests.running import train
+
+
+def test_a_text_moves_only_within_its_slot_and_intent(tmp_path):
+    rows = ["to [Oslo](city) [now](time),go", "[New York](city)!,go", "rain in [Lima](city),ask"]
+    data = read_utterances(saved(tmp_path, "d.csv", "\n".join(["text,intent", *rows])))
+    first, *_ = utterances = [with_words(row, Splitter(), Limits()) for row in data]
+    pool = SlotPool(utterances)
+    random.seed(0)
+    assert {marked(pool.swapped(first, 1)) for _ in range(30)} == {
+        ("to [Oslo](city) [now](time)", ("go",)),
+        ("to [New York](city) [now](time)", ("go",)),
+    }
+    assert all(pool.swapped(first, 0) is first for _ in range(30))
+
+
+@TrainerCallback.register("test_texts")
+class Texts(TrainerCallback):
+    seen = None
+
+    def on_batch(self, trainer, inputs, outputs, metrics, epoch, number, is_training, **kwargs):
+        for row, mask in zip(inputs[0]["metadata"], inputs[0]["ancestor_mask"], strict=True):
+            assert mask.diagonal().sum() == len(row["words"])
+            Texts.seen[is_training].add(row["utterance"].text)
+
+
+def test_training_sees_new_utterances_and_validation_does_not(config, tmp_path, monkeypatch):
+    monkeypatch.setattr(Texts, "seen", {True: set(), False: set()})
+    changes = """{
+      data:: 'home-assistant', slots:: true, slot_swapping:: 0.9, validation_data_loader:: null,
+      trainer+: {callbacks+: ['test_texts']},
+    }"""
+    train(config(changes), tmp_path / "run")
+    training, dev = (
+        {row.text for row in read_utterances(f"slu://home-assistant/{split}")}
+        for split in ("train", "dev")
+    )
+    assert len(Texts.seen[True] - training) > 50
+    assert Texts.seen[False] == dev
