@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 PIP_INSTALL := $(BIN)/python -m pip install --no-warn-conflicts -c constraints.txt
 QUICKSTART := runs/quickstart
 
-.PHONY: quickstart test lint test-install
+.PHONY: quickstart test browser lint test-install
 
 quickstart: $(QUICKSTART)/model.tar.gz
 	@$(BIN)/python examples/quickstart.py $<
@@ -16,8 +16,15 @@ $(QUICKSTART)/model.tar.gz: | $(VENV)/.installed
 	$(BIN)/allennlp train training_configs/quickstart.jsonnet -s $(QUICKSTART) \
 		$(if $(wildcard $(QUICKSTART)/meta.json),--recover)
 
-test: lint
-	$(BIN)/python -m pytest
+test: lint browser
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist loadfile
+
+# The report is tested in Chromium: the system's if there is one, and otherwise Playwright's.
+browser: $(VENV)/.installed-dev
+	command -v chromium || command -v chromium-browser || command -v google-chrome || \
+	if [ "$$(id -u)" = 0 ] && command -v apt-get; then \
+		apt-get update -q && apt-get install -qy --no-install-recommends chromium; \
+	else $(BIN)/playwright install chromium; fi
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from allennlp_slu import __version__
-from allennlp_slu.commands import predict, setup
+from allennlp_slu.commands import check, convert, explain, init, predict, report, setup
 from allennlp_slu.errors import SluError
 
 
@@ -17,7 +17,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in (setup, predict):
+    for command in (setup, init, check, convert, predict, report, explain):
         command.add_parser(commands)
     args = parser.parse_args(argv)
     try:

@@ -13,6 +13,7 @@ from huggingface_hub import try_to_load_from_cache
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from allennlp_slu.errors import SluError
+from allennlp_slu.recipes.encoders import unloadable
 from allennlp_slu.stored_files import StoredFiles, is_restoring, name_for
 from allennlp_slu.syntax.pieces import PieceTokenizer
 
@@ -30,10 +31,7 @@ def _fetching(model_name: str) -> Iterator[None]:
             settings.disable_progress_bar()
         yield
     except (OSError, ValueError) as error:
-        raise SluError(
-            f"Cannot load the encoder {model_name!r}. Give a model on the Hugging Face Hub, or a "
-            f"folder written by save_pretrained. transformers says: {error}"
-        ) from error
+        raise unloadable(model_name, error) from error
     finally:
         settings.set_verbosity(verbosity)
         if had_bars:

@@ -1,0 +1,37 @@
+"""`allennlp-slu explain`: a picture of where a model attends in one utterance."""
+
+import argparse
+from typing import Any
+
+from allennlp_slu.commands.options import add_model_options, load_model
+from allennlp_slu.commands.output import add_output_option, check_output, write_output
+from allennlp_slu.errors import SluError
+from allennlp_slu.reports import attention
+
+
+def add_parser(commands: Any) -> None:
+    parser = commands.add_parser(
+        "explain",
+        help="draw an utterance's parse and attention",
+        description="Draws the dependency tree, and the backbone's attention beside the "
+        "syntax-aware attention.",
+    )
+    add_model_options(parser, "ARCHIVE")
+    parser.add_argument("text", metavar="TEXT")
+    add_output_option(parser, "attention.png")
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.output.suffix.lower() != ".png":
+        raise SluError(f"The picture is a PNG file, so {args.output} must end in .png.")
+    check_output(args, [args.model], attention.MARK)
+    answerer: Any = load_model(args)._answerer
+    from allennlp_slu.predictors.attention import record_attention
+
+    recorded = record_attention(answerer, args.text)
+    write_output(args.output, [attention.draw(recorded)])
+    if recorded.syntax is None:
+        print("This model has no syntax-aware layer, so only the backbone's attention is drawn.")
+    print(f"Wrote {args.output}")
+    return 0

@@ -1,0 +1,50 @@
+"""What commands write."""
+
+import argparse
+import json
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from allennlp_slu.errors import SluError
+
+# Some readers take these for line breaks, and lone surrogates have no UTF-8.
+_ESCAPED = re.compile("[\x85\u2028\u2029\ud800-\udfff]")
+
+
+def json_line(row: dict[str, Any]) -> bytes:
+    line = json.dumps(row, ensure_ascii=False)
+    return _ESCAPED.sub(lambda match: f"\\u{ord(match.group()):04x}", line).encode() + b"\n"
+
+
+def add_output_option(parser: argparse.ArgumentParser, example: str) -> None:
+    parser.add_argument("-o", "--output", required=True, type=Path, metavar=example)
+    parser.add_argument("--force", action="store_true", help="replace the output if it exists")
+
+
+def check_output(args: argparse.Namespace, inputs: Iterable[str], own_start: bytes = b"") -> None:
+    """Refuses to replace a file, unless forced or it has `own_start`, which marks our pictures.
+
+    An input is never replaced.
+    """
+    path: Path = args.output
+    if not path.exists():
+        return
+    if path.is_dir():
+        raise SluError(f"{path} is a folder. Give -o the name of a file.")
+    candidates = (Path(each) for name in inputs for each in (name, name.partition("#")[0]))
+    if any(each.exists() and each.samefile(path) for each in candidates):
+        raise SluError(f"{path} is also an input. Give -o another name.")
+    if not path.is_file():  # Such as /dev/stdout.
+        return
+    with path.open("rb") as file:
+        start = file.read(512)
+    if start and not args.force and not (own_start and own_start in start):
+        raise SluError(f"{path} already exists. Give -o another name, or add --force.")
+
+
+def write_output(path: Path, chunks: Iterable[bytes]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("wb") as file:
+        file.writelines(chunks)

@@ -1,0 +1,1 @@
+"""From a look at some data to a training config. Imports neither torch nor AllenNLP."""

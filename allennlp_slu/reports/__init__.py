@@ -1,0 +1,1 @@
+"""The HTML report and the attention picture. Imports neither torch nor AllenNLP."""

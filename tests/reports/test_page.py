@@ -1,0 +1,109 @@
+"""The report, from answers worked out by hand, in a real browser."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from allennlp_slu.corpus.utterance import Place, Slot, Utterance
+from allennlp_slu.frames.frame import FilledSlot, Frame, Intent
+from allennlp_slu.reports import page as report
+from allennlp_slu.reports.answers import Answer
+from allennlp_slu.syntax.words import Splitter
+
+MARKUP = "<script>document.title = 'ran'</script> <img src=x> & co"
+
+
+def answer(text, gold, predicted, confidence=0.9, scope=0.9, slots=((), ())):
+    utterance = Utterance(text, tuple(gold), slots[0], Splitter().split(text), place=Place("d", 1))
+    intents = [Intent(name, confidence) for name in predicted]
+    filled = [FilledSlot(s.name, "", "", s.start, s.end, 0.5) for s in slots[1]]
+    return Answer(utterance, Frame(text, utterance.word_texts, [], intents, intents, filled, scope))
+
+
+ANSWERS = [
+    answer("play it", ["play"], ["play"]),
+    answer("play more", ["play"], ["play"], scope=0.35),
+    answer("halt", ["stop"], ["play"], confidence=0.7),
+    answer("to New York", ["go"], ["go"], slots=[(Slot("city", 3, 11),), (Slot("city", 7, 11),)]),
+    answer(MARKUP, ['"><b>'], ["stop"], confidence=0.7),
+    answer("bake a cake", [], ["go"], scope=0.15),
+]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    with sync_playwright() as playwright:
+        executable = next(filter(None, map(shutil.which, names)), None)
+        yield playwright.chromium.launch(executable_path=executable)
+
+
+@pytest.fixture
+def opened(browser, tmp_path):
+    page, troubles = browser.new_page(), []
+    page.on("pageerror", lambda error: troubles.append(error))
+    page.on("request", lambda each: each.url.endswith("/r.html") or troubles.append(each.url))
+
+    def open_report(answers):
+        (tmp_path / "r.html").write_text(report.render(answers, 0.5, "<m>", "d"), "utf-8")
+        page.goto((tmp_path / "r.html").as_uri())
+        return page
+
+    yield open_report
+    assert troubles == []
+
+
+def table(page, selector):
+    return [row.split("\t") for row in page.locator(f"{selector} tr").all_inner_texts()[1:]]
+
+
+def shown(page):
+    return [
+        each.locator(".text").first.inner_text() for each in page.locator(".error:visible").all()
+    ]
+
+
+def test_the_figures(opened):
+    page = opened(ANSWERS)
+    scores = dict(each.split("\n") for each in page.locator("#scores div").all_inner_texts())
+    expected = {"intent_accuracy": "50.0", "overall_accuracy": "33.3", "in_scope_accuracy": "40.0"}
+    assert expected.items() <= scores.items()
+    assert ["play", "2", "2", "50.0", "50.0", "50.0"] in table(page, "#intents")
+    assert table(page, "#slots") == [["city", "1", "1", "0.0", "0.0", "0.0"]]
+    assert ["play", "no intent", "1", "50.0"] in table(page, "#worst")
+    assert table(page, "#reliability") == [
+        ["0.87 to 0.93", "3", "90.0", "100.0"],
+        ["0.67 to 0.73", "2", "70.0", "0.0"],
+    ]
+    stops = {row[0]: row[1:] for row in table(page, "#threshold")}
+    assert stops["0"] == ["60.0", "0.0", "100.0", "50.0"]
+    assert stops["0.2"] == ["60.0", "100.0", "83.3", "60.0"]
+    assert stops["0.5"] == ["40.0", "100.0", "66.7", "50.0"]
+
+
+def test_errors_are_searched_and_markup_stays_text(opened):
+    page = opened(ANSWERS)
+    assert shown(page) == ["halt", MARKUP, "play more", "to New York"]
+    assert (page.title(), page.locator("img, b").count()) == ("<m> on d", 0)
+    page.fill("#search", "CITY new")
+    assert shown(page) == ["to New York"]
+    assert page.locator("mark.differs").all_inner_texts() == ["New York", "York"]
+    page.click('#cells [data-gold="play"]')
+    assert shown(page) == ["play more"]
+    page.click("#clear")
+    assert len(shown(page)) == 4
+
+
+def test_the_matrix_keeps_its_labels_in_view_at_150_intents(opened):
+    names = [f"intent_number_{n:03}" for n in range(150)]
+    page = opened([*(answer("a", [n], [n]) for n in names), answer("b", names[-1:], names[-2:-1])])
+    cell = page.locator("#cells .wrong")
+    cell.scroll_into_view_if_needed()
+    row, column = page.locator("#rows div").last, page.locator("#columns div").nth(148)
+    cell, row, column, frame = (
+        e.bounding_box() for e in (cell, row, column, page.locator("#matrix"))
+    )
+    assert (cell["x"], cell["y"]) == (column["x"], row["y"])
+    assert min(cell["width"], cell["height"]) >= 20
+    assert row["x"] >= frame["x"] and column["y"] >= frame["y"]
