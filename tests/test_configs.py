@@ -47,7 +47,7 @@ def test_shipped_config(name, bert, roberta, parser, tmp_path, monkeypatch):
         answers.append(tiny.read_jsonl(output))
     assert len(answers[0]) == 2
     for alone, batched in zip(*answers, strict=True):
-        assert alone["label" if stock else "intent"] in labels
+        assert (alone["label"] if stock else alone["ranking"][0]["name"]) in labels
         if stock:
             assert alone["probs"] == pytest.approx(batched["probs"], abs=1e-5)
         else:

@@ -58,7 +58,6 @@ local mentions(text, part) = std.length(std.findSubstr(part, text)) > 0;
   datasets_for_vocab_creation: ["train"],
   evaluate_on_test: true,
   include_in_archive: ["slu"],
-  calibration: if $.calibrate && $.model.type == "joint_slu" && $.validation_data_path != null then {},
 
   local model_uses_syntax = mentions(std.toString($.model), '"syntax_aware"'),
   dataset_reader: {
@@ -89,6 +88,7 @@ local mentions(text, part) = std.length(std.findSubstr(part, text)) > 0;
       label_smoothing: $.label_smoothing,
     },
     slots: if $.slots then { decoder: $.slot_decoder, crf: $.crf, loss_weight: $.slot_loss_weight },
+    calibration: if $.calibrate then {},
   },
 
   data_loader: {

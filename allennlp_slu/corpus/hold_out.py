@@ -4,7 +4,8 @@ import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 
-from allennlp_slu.corpus.utterance import Utterance, folded
+from allennlp_slu.corpus.synonyms import mappings
+from allennlp_slu.corpus.utterance import Corpus, Utterance, folded
 
 SHARE = 0.1
 MOST_ROWS = 2000
@@ -38,6 +39,13 @@ def held_out(utterances: Sequence[Utterance]) -> list[bool]:
     share = min(SHARE, MOST_ROWS / max(len(utterances), 1))
     chosen = _choose(labels, share, keep=2) or _choose(labels, share, keep=1)
     return [folded(utterance.text) in chosen for utterance in utterances]
+
+
+def divided(corpus: Corpus) -> tuple[Corpus, Corpus]:
+    """The held-out part and the rest, which keeps the slot values that only the former gives."""
+    marks = list(zip(corpus.utterances, held_out(corpus.utterances), strict=True))
+    held = Corpus([row for row, mark in marks if mark], corpus.synonyms)
+    return held, Corpus([row for row, mark in marks if not mark], mappings(held))
 
 
 def _choose(labels: dict[str, set[Hashable]], share: float, keep: int) -> set[str]:

@@ -11,6 +11,7 @@ from allennlp_slu.corpus.json_input import parse_object, plain_keys
 from allennlp_slu.corpus.lines import read_lines
 from allennlp_slu.corpus.rasa_project import data_folder
 from allennlp_slu.corpus.read_options import ReadOptions
+from allennlp_slu.corpus.splits import splits_of_folder
 from allennlp_slu.errors import DataError, Refusal
 
 _BY_SUFFIX = {
@@ -33,6 +34,8 @@ def format_of(path: Path, options: ReadOptions) -> str | None:
             return "phoneme_bert"
         if (path / seq_folder.WORDS).exists():
             return "seq"
+        if len(splits_of_folder(path)) > 1 and data_folder(path) == path:
+            return None
         return _yaml_format(data_folder(path), options)
     suffix = path.suffix.lower()
     if suffix in _BY_SUFFIX:

@@ -79,9 +79,8 @@ def read_corpus(source: Source, options: ReadOptions) -> Corpus:
         raise DataError(f"Unknown format {options.format!r}. Choose from: {', '.join(FORMATS)}.")
     whole, _, part = name.rpartition("#")
     if part in (HELD_OUT, NOT_HELD_OUT) and not Path(name).exists():
-        corpus = read_corpus(whole, options)
-        marks = zip(corpus.utterances, hold_out.held_out(corpus.utterances), strict=True)
-        return corpus._replace(utterances=[u for u, held in marks if held == (part == HELD_OUT)])
+        held, kept = hold_out.divided(read_corpus(whole, options))
+        return held if part == HELD_OUT else kept
     items, split = _items(name, options)
     rows = rows_of_split([item for item in items if isinstance(item, Utterance)], split, name)
     if not rows:

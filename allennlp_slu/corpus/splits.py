@@ -6,7 +6,7 @@ from allennlp_slu.corpus.utterance import Utterance
 from allennlp_slu.errors import DataError
 
 HELD_OUT, NOT_HELD_OUT = "held-out", "not-held-out"
-_SPELLINGS = {"training": "train", "testing": "test"}
+_SPELLINGS = {"training": "train", "training_data": "train", "testing": "test", "test_data": "test"}
 _SPELLINGS |= dict.fromkeys(["val", "valid", "validation", "devel"], "dev")
 
 

@@ -6,16 +6,19 @@ from typing import Any, Optional
 import torch
 from allennlp.common import Lazy
 from allennlp.common.checks import ConfigurationError
-from allennlp.data import TextFieldTensors, Vocabulary
+from allennlp.data import Batch, Instance, TextFieldTensors, Vocabulary
 from allennlp.models import Model
 from allennlp.modules import Backbone, Seq2SeqEncoder
 from allennlp.nn import InitializerApplicator, RegularizerApplicator
+from allennlp.nn.util import move_to_device
 
 from allennlp_slu.corpus.utterance import Utterance
-from allennlp_slu.frames import calibration, slot_values
+from allennlp_slu.frames import slot_values
+from allennlp_slu.frames.calibration import STORED_NAME, Calibration
 from allennlp_slu.frames.decoding import FrameDecoder
 from allennlp_slu.frames.scores import RowScores
 from allennlp_slu.metrics import FrameMetric
+from allennlp_slu.models.calibration_options import CalibrationOptions
 from allennlp_slu.modules import AuxiliaryLoss
 from allennlp_slu.modules.backbones import WordBackbone
 from allennlp_slu.modules.encoding import Encoding, width_arguments
@@ -36,6 +39,7 @@ class JointSlu(Model):
     encoder : Any Seq2Seq encoder over the words, `syntax_aware` among them.
     interaction : What lies between the word states and the scores.
     auxiliary_losses : Further terms of the loss.
+    calibration : If given, the `slu` run ends by fitting confidences and a threshold.
     threshold : The `scope` below which the model abstains, in place of the calibrated one.
     """
 
@@ -53,6 +57,7 @@ class JointSlu(Model):
         initializer: InitializerApplicator = InitializerApplicator(),
         regularizer: Optional[RegularizerApplicator] = None,
         serialization_dir: Optional[str] = None,
+        calibration: Optional[CalibrationOptions] = None,
         threshold: Optional[float] = None,
     ) -> None:
         super().__init__(vocab, regularizer, serialization_dir)
@@ -81,8 +86,8 @@ class JointSlu(Model):
         self.frame_decoder = FrameDecoder(
             intent_labels, multi, tags, slot_values.SlotValues.from_bytes(values)
         )
-        fitted = calibration.Calibration.from_bytes(stored.read(calibration.STORED_NAME))
-        self.frame_decoder.calibration = fitted
+        self.calibration_options = calibration
+        self.frame_decoder.calibration = Calibration.from_bytes(stored.read(STORED_NAME))
         if threshold is not None:
             self.set_threshold(threshold)
         self._metric = FrameMetric(intent_labels, tags)
@@ -97,18 +102,14 @@ class JointSlu(Model):
     ) -> dict[str, Any]:
         """Returns the `frames`, the last stage's logits and, given gold labels, the `loss`."""
         utterances = [row["utterance"] for row in metadata]
-        encoding = Encoding(**self.backbone(tokens), ancestor_mask=ancestor_mask)
-        if self.encoder is not None:
-            encoding = encode(self.encoder, encoding)
-        output = self.interaction(encoding)
+        encoding, output, counts = self._run(tokens, ancestor_mask)
         last = output.stages[-1]
         result = {name: value for name, value in last._asdict().items() if value is not None}
-        counts = None if self.intent_counter is None else self.intent_counter(encoding.summary)
         transitions = None if self.slots is None else self.slots.transitions()
-        result["scores"] = _by_row(last, counts, encoding.summary, utterances)
+        rows = _by_row(last, counts, encoding.summary, utterances)
         result["frames"] = [
             self.frame_decoder.decode(utterance, scores, transitions)
-            for utterance, scores in zip(utterances, result["scores"], strict=True)
+            for utterance, scores in zip(utterances, rows, strict=True)
         ]
         if self.can_score(gold):
             if self.training and self.intents is not None:
@@ -120,6 +121,25 @@ class JointSlu(Model):
                 result["loss"] = result["loss"] + self.intents.loss_weight * counting
             self._metric(result["frames"], utterances)
         return result
+
+    def _run(
+        self, tokens: TextFieldTensors, ancestor_mask: torch.Tensor | None
+    ) -> tuple[Encoding, InteractionOutput, torch.Tensor | None]:
+        encoding = Encoding(**self.backbone(tokens), ancestor_mask=ancestor_mask)
+        if self.encoder is not None:
+            encoding = encode(self.encoder, encoding)
+        counts = None if self.intent_counter is None else self.intent_counter(encoding.summary)
+        return encoding, self.interaction(encoding), counts
+
+    @torch.no_grad()
+    def scores_of(self, instances: list[Instance]) -> list[RowScores]:
+        """What `forward` decodes into frames."""
+        batch = Batch(instances)
+        batch.index_instances(self.vocab)
+        fields = move_to_device(batch.as_tensor_dict(), self._get_prediction_device())
+        encoding, output, counts = self._run(fields["tokens"], fields.get("ancestor_mask"))
+        utterances = [row["utterance"] for row in fields["metadata"]]
+        return _by_row(output.stages[-1], counts, encoding.summary, utterances)
 
     def set_threshold(self, threshold: float) -> None:
         self.frame_decoder.calibration = self.frame_decoder.calibration.with_threshold(threshold)

@@ -7,8 +7,6 @@ from dataclasses import replace
 from importlib import resources
 
 import numpy
-from allennlp.common import FromParams
-from allennlp.common.checks import ConfigurationError
 from more_itertools import chunked
 
 from allennlp_slu.corpus.tags import tags_from_slots
@@ -37,9 +35,9 @@ def scored(model: JointSlu, reader: SluReader, utterances: Iterable[Utterance]) 
         instances = reader.make_instances([reader.prepare(each) for each in batch])
         for instance in instances:
             reader.apply_token_indexers(instance)
-        for instance, output in zip(instances, model.forward_on_instances(instances), strict=True):
+        for instance, scores in zip(instances, model.scores_of(instances), strict=True):
             gold = as_gold(instance["metadata"]["utterance"], intents, model.slots is not None)
-            rows += [(gold, output["scores"])] if gold.words else []
+            rows += [(gold, scores)] if gold.words else []
     return rows
 
 
@@ -62,56 +60,49 @@ def _unrelated(reader: SluReader) -> Iterator[Utterance]:
                 yield reader.prepare(Utterance(line))
 
 
-class Calibrator(FromParams):
-    """The `calibration` section of a config.
+def fit_calibration(
+    model: JointSlu,
+    reader: SluReader,
+    training: Sequence[Utterance],
+    validation: Scored,
+    share: float,
+) -> Calibration:
+    """Training's out-of-scope rows count beside validation's, as they taught no intent.
 
-    # Parameters
-
-    out_of_scope_share : The share of real traffic that is taken to be out of scope. Where the data
-        has such rows, the threshold is the one that gets the most of that traffic right.
+    `share` is that of out-of-scope utterances in real traffic.
     """
+    decoder = model.frame_decoder
+    decoder.calibration = Calibration(*_temperatures(model, validation))
+    if not (known := scored(model, reader, _sample(training))):
+        return decoder.calibration
+    scope = fit_scope(
+        numpy.array([scores.summary for _, scores in known]),
+        [decoder.indices_of(gold.intents or ()) for gold, _ in known],
+        len(model.intents.labels if model.intents else ()),
+        (word for gold, _ in known for word in gold.word_texts),
+    )
 
-    def __init__(self, out_of_scope_share: float = 0.1) -> None:
-        if not 0 < out_of_scope_share < 1:
-            raise ConfigurationError("out_of_scope_share must be between 0 and 1.")
-        self._out_of_scope_share = out_of_scope_share
+    def measured(rows: Scored) -> tuple[Scores, Scores]:
+        """Each row's strangeness, and that of the rows whose intents the model gets right."""
+        every, right = [], []
+        for gold, scores in rows:
+            assert scores.summary is not None
+            frame = decoder.decode(gold, scores._replace(slots=None))
+            chosen = decoder.indices_of(intent.name for intent in frame.intents)
+            every.append(scope.strangeness(scores.summary, chosen, frame.words))
+            right.append(gold.intents is None or has_gold_intents(gold, frame))
+        return numpy.array(every), numpy.array(every)[right]
 
-    def fit(
-        self, model: JointSlu, reader: SluReader, training: Sequence[Utterance], validation: Scored
-    ) -> Calibration:
-        """Training's out-of-scope rows count beside validation's, as they taught no intent."""
-        decoder = model.frame_decoder
-        decoder.calibration = Calibration(*_temperatures(model, validation))
-        if not (known := scored(model, reader, _sample(training))):
-            return decoder.calibration
-        scope = fit_scope(
-            numpy.array([scores.summary for _, scores in known]),
-            [decoder.indices_of(gold.intents or ()) for gold, _ in known],
-            len(model.intents.labels if model.intents else ()),
-            (word for gold, _ in known for word in gold.word_texts),
-        )
-
-        def measured(rows: Scored) -> tuple[Scores, Scores]:
-            """Each row's strangeness, and that of the rows whose intents the model gets right."""
-            every, right = [], []
-            for gold, scores in rows:
-                assert scores.summary is not None
-                frame = decoder.decode(gold, scores._replace(slots=None))
-                chosen = decoder.indices_of(intent.name for intent in frame.intents)
-                every.append(scope.strangeness(scores.summary, chosen, frame.words))
-                right.append(gold.intents is None or has_gold_intents(gold, frame))
-            return numpy.array(every), numpy.array(every)[right]
-
-        outside = [each for each in training if each.intents == ()]
-        outside = outside[:: len(outside) // _MOST_ROWS + 1]
-        marked = [row for row in validation if row[0].intents == ()]
-        midpoint = fit_midpoint(
-            *measured([row for row in validation if row[0].intents != ()] or known),
-            unrelated=measured(scored(model, reader, _unrelated(reader)))[0],
-            outside=measured(marked + scored(model, reader, outside))[0],
-            outside_share=self._out_of_scope_share,
-        )
-        return replace(decoder.calibration, scope=replace(scope, midpoint=midpoint), threshold=0.5)
+    outside = [each for each in training if each.intents == ()]
+    outside = outside[:: len(outside) // _MOST_ROWS + 1]
+    marked = [row for row in validation if row[0].intents == ()]
+    midpoint = fit_midpoint(
+        *measured([row for row in validation if row[0].intents != ()] or known),
+        unrelated=measured(scored(model, reader, _unrelated(reader)))[0],
+        outside=measured(marked + scored(model, reader, outside))[0],
+        outside_share=share,
+    )
+    return replace(decoder.calibration, scope=replace(scope, midpoint=midpoint), threshold=0.5)
 
 
 def _temperatures(model: JointSlu, validation: Scored) -> tuple[float, float]:

@@ -5,14 +5,12 @@ from allennlp.models.archival import Archive
 from allennlp_slu.frames import calibration
 from allennlp_slu.frames.counts import FrameCounts
 from allennlp_slu.stored_files import StoredFiles
-from allennlp_slu.training.calibrating import Calibrator, scored
+from allennlp_slu.training.calibrating import fit_calibration, scored
 
 _FEW_ROWS = 50
 
 
-def calibrate_run(
-    calibrator: Calibrator, archive: Archive, folder: str
-) -> tuple[dict[str, float], str]:
+def calibrate_run(archive: Archive, folder: str) -> tuple[dict[str, float], str]:
     """Stores the calibration and gives it to the model. Returns figures, and a line about them."""
     model, config = archive.model.eval(), archive.config.as_dict(quiet=True)
     training, validation = (
@@ -23,7 +21,8 @@ def calibrate_run(
         )
     )
     rows = scored(model, archive.validation_dataset_reader, validation)
-    content = calibrator.fit(model, archive.dataset_reader, training, rows).to_bytes()
+    share = model.calibration_options.out_of_scope_share
+    content = fit_calibration(model, archive.dataset_reader, training, rows, share).to_bytes()
     StoredFiles(folder).write(calibration.STORED_NAME, content)
     model.frame_decoder.calibration = fitted = calibration.Calibration.from_bytes(content)
 

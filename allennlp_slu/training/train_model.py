@@ -5,7 +5,6 @@ from typing import Any
 import torch.distributed
 from allennlp.commands.train import TrainModel
 from allennlp.common import Params
-from allennlp.common.checks import ConfigurationError
 from allennlp.common.util import dump_metrics, is_distributed
 from allennlp.data import DataLoader
 from allennlp.models.archival import Archive, load_archive
@@ -15,7 +14,6 @@ from allennlp.training.util import evaluate
 from allennlp_slu.errors import DataError
 from allennlp_slu.frames.calibration import Calibration
 from allennlp_slu.models import JointSlu
-from allennlp_slu.training.calibrating import Calibrator
 from allennlp_slu.training.calibration_step import calibrate_run
 from allennlp_slu.training.progress import Progress, describe
 from allennlp_slu.training.recovery import ExactRecovery, discard_partial_checkpoints
@@ -29,10 +27,8 @@ class SluTrainModel(TrainModel):
 
     It takes the stock keys. Vocabularies come from the training data alone, and the test data is
     scored, unless the config says otherwise. It shows progress, and survives a kill at any moment.
-    With a `calibration` section, it ends by fitting one.
+    If the model has a `calibration` section, it ends by fitting one.
     """
-
-    _calibrator: Calibrator | None = None
 
     @classmethod
     def from_params(cls, params: Params, **extras: Any) -> "SluTrainModel":
@@ -40,23 +36,12 @@ class SluTrainModel(TrainModel):
         params.params.setdefault("evaluate_on_test", True)
         if extras.get("local_rank") == 0:
             discard_partial_checkpoints(Path(extras["serialization_dir"]))
-        section = params.pop("calibration", None)
-        if not isinstance(section, Params | None):
-            raise ConfigurationError("`calibration` must be an object, such as {}, or null.")
-        calibrator = None if section is None else Calibrator.from_params(section)
-        if calibrator is not None and params.params.get("validation_data_path") is None:
-            logger.warning("With no validation data, the model is not calibrated.")
-            calibrator = None
-        run = super().from_params(params, **extras)
-        run._calibrator = calibrator
-        return run
+        return super().from_params(params, **extras)
 
     def run(self) -> dict[str, Any]:
         if isinstance(self.model, JointSlu):
             # One that a recovered or fine-tuned model brings along no longer fits its weights.
             self.model.frame_decoder.calibration = Calibration()
-        elif self._calibrator is not None:
-            raise ConfigurationError("`calibration` is for joint_slu models. Set it to null.")
         if isinstance(self.trainer, GradientDescentTrainer):
             if isinstance(self.model, JointSlu):
                 self._check_data()
@@ -76,8 +61,14 @@ class SluTrainModel(TrainModel):
             raise DataError(
                 f"{file} has no labels for this model, so it cannot be validation data."
             )
-        if self._calibrator is None:
+        if not self._calibrates():
             self._warn_of_out_of_scope_rows()
+            if self.model.calibration_options is not None:
+                logger.warning("With no validation data, the model is not calibrated.")
+
+    def _calibrates(self) -> bool:
+        asked = isinstance(self.model, JointSlu) and self.model.calibration_options is not None
+        return asked and getattr(self.trainer, "_validation_data_loader", None) is not None
 
     def _warn_of_out_of_scope_rows(self) -> None:
         for instance in self.trainer.data_loader.iter_instances():
@@ -95,13 +86,13 @@ class SluTrainModel(TrainModel):
             torch.distributed.destroy_process_group()
         tests = self.evaluation_data_loader is not None and self.evaluate_on_test
         summary = ""
-        if tests or self._calibrator is not None:
+        if tests or self._calibrates():
             # What is calibrated and scored is the run as it was stored, which users will load.
             device = self.trainer.cuda_device
             cuda_device = device.index if device.type == "cuda" else -1
             archive = load_archive(self.serialization_dir, cuda_device)
-            if self._calibrator is not None:
-                figures, summary = calibrate_run(self._calibrator, archive, self.serialization_dir)
+            if self._calibrates():
+                figures, summary = calibrate_run(archive, self.serialization_dir)
                 metrics.update(figures)
             if tests:
                 scores = self._score_test_data(archive, cuda_device)

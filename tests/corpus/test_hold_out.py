@@ -3,9 +3,10 @@ from collections import Counter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from allennlp_slu.corpus.hold_out import MOST_ROWS, held_out
+from allennlp_slu.corpus.hold_out import MOST_ROWS, divided, held_out
 from allennlp_slu.corpus.sources import read_utterances
-from allennlp_slu.corpus.utterance import Slot, Utterance
+from allennlp_slu.corpus.utterance import Corpus, Slot, Utterance
+from allennlp_slu.frames.slot_values import SlotValues
 
 
 def rows_of(**counts):
@@ -55,3 +56,10 @@ def test_the_two_parts_of_any_source_make_the_whole():
     out, kept = (read_utterances(f"{name}#{part}") for part in ("held-out", "not-held-out"))
     assert len(out) == 24
     assert sorted(out + kept, key=lambda row: row.place) == read_utterances(name)
+
+
+def test_a_value_given_only_in_a_held_out_row_is_still_learned():
+    rows = [Utterance(f"{n}", ("a",), (Slot("s", 0, 2, value=n),)) for n in range(10, 30)]
+    out, kept = divided(Corpus(rows, []))
+    assert len(out.utterances) == 2
+    assert [SlotValues.fit(kept).value_of("s", row.text) for row in rows] == list(range(10, 30))

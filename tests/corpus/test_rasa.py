@@ -83,3 +83,11 @@ def test_the_first_of_several_entities_on_a_span_is_kept_and_that_is_said(tmp_pa
 def test_a_mistake_is_named_with_its_line(tmp_path, examples, message):
     with pytest.raises(DataError, match=rf"nlu\.yml, {message}"):
         read_utterances(saved(tmp_path, "nlu.yml", f"nlu:\n- intent: a\n  examples: {examples}\n"))
+
+
+def test_a_folder_from_rasas_own_split_is_not_pooled(tmp_path):
+    for name in ("training_data", "test_data"):
+        saved(tmp_path, f"{name}.yml", f"nlu:\n- intent: a\n  examples: [{name}]")
+    with pytest.raises(DataError, match="holds several splits: train, test"):
+        read_utterances(tmp_path)
+    assert marked(*read_utterances(f"{tmp_path}#test")) == ("test_data", ("a",))

@@ -13,7 +13,7 @@ from tests import tiny
 from tests.corpus.marked import saved
 from tests.running import allennlp_command, slu_command, train
 
-NOISE = "zqxv wkjh"
+NOISE = "kqjz vbzw"
 OPENINGS = ["", "the", "set", "turn", "what"]
 
 

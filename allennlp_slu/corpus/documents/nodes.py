@@ -42,7 +42,9 @@ def expect(kind: type[Kind], value: Any, what: str, near: Place) -> Kind:
         empty: Any = kind()
         return placed(empty, place)
     noun = {Fields: "a mapping of keys to values", Items: "a list", str: "text"}[kind]
-    hint = " In YAML, put text that has [, { or : in quotes." if kind is str else ""
+    # Unquoted, such text is a list or a mapping to YAML.
+    unquoted = kind is str and isinstance(value, Fields | Items)
+    hint = " Put text that has [, { or : in quotes." if unquoted else ""
     raise DataError(f"{place}: {what} must be {noun}.{hint}")
 
 

@@ -1,6 +1,5 @@
 """xSID's CoNLL: `# key = value` comments, then an index, word, intent and tag on each line."""
 
-import contextlib
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,6 +9,7 @@ from more_itertools import split_at
 
 from allennlp_slu.corpus.labels import checked_label
 from allennlp_slu.corpus.lines import read_lines
+from allennlp_slu.corpus.notices import Notices
 from allennlp_slu.corpus.read_options import ReadOptions
 from allennlp_slu.corpus.tags import check_tag, slots_from_tags
 from allennlp_slu.corpus.utterance import Place, Utterance, reported_at
@@ -20,16 +20,19 @@ _COMMENT = re.compile(r"#\s*(id|text|intent)\s*[=:](.*)", re.IGNORECASE)
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Utterance]:
+    notices = Notices()
     lines = ((place, line.strip()) for place, line in read_lines(path, options.encoding))
     for block in split_at(lines, lambda numbered: not numbered[1]):
         comments = filter(None, (_COMMENT.fullmatch(line) for _, line in block))
         about = {match[1].lower(): match[2].strip() for match in comments}
         rows = [(place, line) for place, line in block if not line.startswith("#")]
         if rows or "text" in about:
-            yield _sentence(about, rows, block[0][0])
+            yield _sentence(about, rows, block[0][0], notices)
 
 
-def _sentence(about: dict[str, str], rows: list[tuple[Place, str]], start: Place) -> Utterance:
+def _sentence(
+    about: dict[str, str], rows: list[tuple[Place, str]], start: Place, notices: Notices
+) -> Utterance:
     words, tags, intent = [], [], about.get("intent")
     for number, (place, line) in enumerate(rows, start=1):
         cells = [cell.strip() for cell in line.split("\t" if "\t" in line else None)]
@@ -47,8 +50,11 @@ def _sentence(about: dict[str, str], rows: list[tuple[Place, str]], start: Place
         if not rows:
             raise Refusal("the comments have no words under them.")
         intents = (checked_label(intent, "the intent"),)
-    utterance, text = Utterance.of_words(words, start), about.get("text", "")
-    with contextlib.suppress(Refusal):  # The words are what is tagged, so they win over the text.
-        utterance = Utterance(text, words=locate(words, text), place=start)
+    utterance = Utterance.of_words(words, start)
+    if text := about.get("text"):
+        try:
+            utterance = Utterance(text, words=locate(words, text), place=start)
+        except Refusal:
+            notices.once(start, "where `# text` differs from the tagged words, the words are read.")
     slots = slots_from_tags(tags, utterance.words or ())
     return replace(utterance, intents=intents, slots=slots, id=about.get("id"))

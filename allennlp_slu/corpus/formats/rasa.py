@@ -23,7 +23,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[Utterance | Synonym]:
     notices, path = Notices(), data_folder(path)
     files = yaml_files(path)
     for other in sorted(set(visible_files(path)) - set(files)) if path.is_dir() else ():
-        notices.say(str(other), "this is not a YAML file, so it is not read.")
+        notices.once(str(other), "files that are not YAML, such as this one, are not read.")
     for file in files:
         for document in read_yaml(file, options.encoding):
             top = with_plain_keys(document, "a Rasa file", Place(str(file), 1))

@@ -1,0 +1,82 @@
+"""Trains `init`'s defaults on benchmarks, and prints the test scores beside our targets.
+
+    python benchmarks/accuracy.py atis clinc150
+
+A finished run in runs/NAME is scored as it is. `sofmattress` is read from SLU_DATA_DIR, whose
+format_csv/ must hold the two SOFMattress files of HINT3 v2.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+BIN = Path(sys.executable).parent
+SOFMATTRESS = Path(os.environ.get("SLU_DATA_DIR", "."), "format_csv", "sofmattress")
+
+
+class Benchmark(NamedTuple):
+    init_flags: list[str]
+    test: str
+    # The least of each score, but the most of an error.
+    targets: dict[str, float]
+    abstains: bool = False
+
+
+def named(name: str, abstains: bool = False, **targets: float) -> Benchmark:
+    flags = ["--train", f"slu://{name}/train", "--validation", f"slu://{name}/dev"]
+    return Benchmark(flags, f"slu://{name}/test", targets, abstains)
+
+
+BENCHMARKS = {
+    "atis": named("atis", slot_f1=0.953, intent_accuracy=0.975, overall_accuracy=0.875),
+    "snips": named("snips", slot_f1=0.955, intent_accuracy=0.981, overall_accuracy=0.9),
+    "mixatis": named("mixatis", overall_accuracy=0.49),
+    "mixsnips": named("mixsnips", overall_accuracy=0.79),
+    "clinc150": named(
+        "clinc150",
+        abstains=True,
+        in_scope_accuracy=0.945,
+        out_of_scope_recall=0.8,
+        intent_calibration_error=0.02,
+    ),
+    "sofmattress": Benchmark(
+        ["--train", f"{SOFMATTRESS}_train.csv", "--out-of-scope-label", "NO_NODES_DETECTED"],
+        f"{SOFMATTRESS}_test.csv",
+        {"intent_accuracy": 0.72},
+        abstains=True,
+    ),
+}
+
+
+def measure(name: str, benchmark: Benchmark) -> bool:
+    run, config = Path("runs", name), f"runs/{name}.jsonnet"
+    if not (run / "model.tar.gz").exists():
+        init = ["init", *benchmark.init_flags, "-o", config, "--force"]
+        subprocess.run([BIN / "allennlp-slu", *init], check=True)
+        started = time.monotonic()
+        subprocess.run([BIN / "allennlp", "train", config], check=True)
+        print(f"{name}: trained in {(time.monotonic() - started) / 60:.1f} min")
+    output = run / "test_scores.json"
+    evaluate = ["evaluate", run, benchmark.test, "--output-file", output]
+    evaluate += [] if benchmark.abstains else ["--threshold", "0"]
+    subprocess.run([BIN / "allennlp", *evaluate], check=True, capture_output=True)
+    scores, met = json.loads(output.read_text()), True
+    for metric, score in scores.items():
+        verdict = ""
+        if (target := benchmark.targets.get(metric)) is not None:
+            reached = score <= target if metric.endswith("error") else score >= target
+            verdict, met = f"target {target}: {'met' if reached else 'MISSED'}", met and reached
+        print(f"{name:12} {metric:26} {score:.4f}  {verdict}")
+    return met
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("names", nargs="+", choices=BENCHMARKS)
+    outcomes = [measure(name, BENCHMARKS[name]) for name in parser.parse_args().names]
+    sys.exit(not all(outcomes))
