@@ -9,7 +9,6 @@ import json
 import pickle
 import re
 import uuid
-import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -21,14 +20,7 @@ FOLDER = "slu"
 FORMAT_VERSION = 2
 _FORMAT_FILE = "format.json"
 
-_SIGNS_OF_DAMAGE = (
-    OSError,
-    RuntimeError,
-    EOFError,
-    pickle.UnpicklingError,
-    json.JSONDecodeError,
-    zipfile.BadZipFile,
-)
+_SIGNS_OF_DAMAGE = (OSError, RuntimeError, EOFError, pickle.UnpicklingError, json.JSONDecodeError)
 
 _restoring = ContextVar("restoring", default=False)
 

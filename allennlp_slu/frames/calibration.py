@@ -2,11 +2,12 @@
 
 import io
 import logging
+import zipfile
 from dataclasses import dataclass, replace
 
 import numpy
 
-from allennlp_slu.errors import SluError
+from allennlp_slu.errors import ArchiveError, SluError
 from allennlp_slu.frames.scope import Scope
 
 logger = logging.getLogger(__name__)
@@ -54,10 +55,13 @@ class Calibration:
     def from_bytes(cls, content: bytes | None) -> "Calibration":
         if content is None:
             return cls()
-        with numpy.load(io.BytesIO(content), allow_pickle=False) as stored:
-            return cls(
-                float(stored["intent_temperature"]),
-                float(stored["slot_temperature"]),
-                Scope.from_arrays(stored) if "centres" in stored else None,
-                float(stored["threshold"]),
-            )
+        try:
+            with numpy.load(io.BytesIO(content), allow_pickle=False) as stored:
+                return cls(
+                    float(stored["intent_temperature"]),
+                    float(stored["slot_temperature"]),
+                    Scope.from_arrays(stored) if "centres" in stored else None,
+                    float(stored["threshold"]),
+                )
+        except (zipfile.BadZipFile, EOFError, KeyError, ValueError) as error:
+            raise ArchiveError(f"The model is damaged: its {STORED_NAME} is unreadable.") from error
