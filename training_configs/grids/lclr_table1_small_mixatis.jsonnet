@@ -1,2 +1,2 @@
 // Table 1's multi-intent hosts for 2 cores, on word embeddings.
-(import "lclr.libsonnet").small_grid({ gl_gin: 5, gisco: 3, co_guiding: 3 })
+(import "lclr.libsonnet").small_grid({ gl_gin: 10, gisco: 6, co_guiding: 5 })
