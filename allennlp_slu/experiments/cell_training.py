@@ -66,6 +66,7 @@ def _under(prefix: str, metrics: dict[str, Any]) -> dict[str, float]:
 
 def _test_predictions(run: str, device: int) -> Iterator[dict[str, Any]]:
     archive = load_archive(run, device)
+    archive.model.eval()
     instances = archive.validation_dataset_reader.read(archive.config["test_data_path"])
     for batch in chunked(instances, _BATCH_SIZE):
         for output in archive.model.forward_on_instances(batch):

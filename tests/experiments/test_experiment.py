@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+import allennlp_slu
 from allennlp_slu.experiments.folder import CellFolder, opened
 from allennlp_slu.experiments.grid import Cell
 from tests import tiny
@@ -98,6 +99,11 @@ def test_a_grid_runs_past_failures_and_then_reruns_only_what_changed(grid, confi
     labels = tiny.ROOT / "fixtures/benchmarks/phoneme_bert/trec6/test/labels.classification.txt"
     right = [a["intent"] == b for a, b in zip(answers, labels.read_text().split(), strict=True)]
     assert sum(right) / len(right) == alone["test_intent_accuracy"]
+    # Confidences show what a tiny model's intents hide, such as dropout that was left on.
+    frames = map(allennlp_slu.load("alone").parse, (answer["text"] for answer in answers))
+    assert [answer["ranking"][0]["confidence"] for answer in answers] == pytest.approx(
+        [frame.ranking[0].confidence for frame in frames], abs=1e-5
+    )
 
 
 def is_running(pid):
