@@ -17,7 +17,7 @@ $(QUICKSTART)/model.tar.gz: | $(VENV)/.installed
 		$(if $(wildcard $(QUICKSTART)/meta.json),--recover)
 
 test: lint browser
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist worksteal
 
 # The pages are tested in Chromium: the system's if there is one, and otherwise Playwright's.
 browser: $(VENV)/.installed-dev
@@ -29,6 +29,7 @@ browser: $(VENV)/.installed-dev
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
 # accelerate is for the `Trainer` that we are timed against.

@@ -7,7 +7,7 @@ from setuptools.command.build_py import build_py
 HERE = Path(__file__).parent
 HOOK = "allennlp_slu_hook.pth"
 (VERSION,) = re.findall(
-    r'^__version__ = "(.+)"', (HERE / "allennlp_slu/__init__.py").read_text("utf-8"), re.MULTILINE
+    r'^__version__ = "(.+)"', (HERE / "allennlp_slu/version.py").read_text("utf-8"), re.MULTILINE
 )
 EXPORT = ["onnx>=1.24,<2", "onnxruntime>=1.32,<2", "onnxscript>=0.7,<1"]
 SERVE = ["fastapi>=0.168,<1", "uvicorn>=0.58,<1"]
@@ -36,7 +36,9 @@ setup(
     packages=find_packages(include=["allennlp_slu", "allennlp_slu.*"]),
     py_modules=["allennlp_slu_hook"],
     package_data={
-        "allennlp_slu": ["py.typed", "corpus/samples/*/*", "*/*.j2", "*/*.html", "training/*.txt"]
+        "allennlp_slu": ["py.typed", "*.libsonnet", "*/*.j2", "*/*.html"],
+        "allennlp_slu.corpus": ["samples/*/*"],
+        "allennlp_slu.pipeline.calibration": ["*.txt"],
     },
     # AllenNLP itself is absent: pip would enforce its 2022 pins. `allennlp-slu setup` installs it
     # without them, and its real needs are declared here. Each range starts at the tested release.
@@ -78,6 +80,7 @@ setup(
             *SERVE,
             "build",
             "hypothesis",
+            "import-linter",
             "jsonschema",
             "mypy",
             "playwright",

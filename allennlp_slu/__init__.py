@@ -1,12 +1,21 @@
 """Spoken language understanding for AllenNLP. Importing this loads neither torch nor AllenNLP."""
 
 import allennlp_slu_hook
+from allennlp_slu.api import LoadedModel, load, train
 from allennlp_slu.errors import ArchiveError, DataError, Refusal, SluError
-from allennlp_slu.frames.frame import Frame
-from allennlp_slu.loading import LoadedModel, load
+from allennlp_slu.pipeline.frame import Frame
+from allennlp_slu.version import __version__ as __version__
 
-__version__ = "0.1.0"
-__all__ = ["ArchiveError", "DataError", "Frame", "LoadedModel", "Refusal", "SluError", "load"]
+__all__ = [
+    "ArchiveError",
+    "DataError",
+    "Frame",
+    "LoadedModel",
+    "Refusal",
+    "SluError",
+    "load",
+    "train",
+]
 
 # Python skips `.pth` files for packages on PYTHONPATH or installed with `--target`.
 allennlp_slu_hook.install()

@@ -3,6 +3,7 @@
 import functools
 import importlib
 import logging
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from importlib.machinery import ModuleSpec, PathFinder
@@ -10,12 +11,17 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from allennlp_slu import stored_files
-from allennlp_slu.compat import archives
+from allennlp_slu.compat import archives, runs
 from allennlp_slu.compat.registry import PATCHES, after, attributes
+from allennlp_slu.pipeline import stored_files
 
-_COMPONENT_PACKAGES = ("data", "modules", "models", "predictors", "training")
-_PROVISIONAL_PACKAGES = ("asr", "comparators", "hosts")
+# What `research` registers. Loading a model imports it only if its config names one of these.
+RESEARCH_NAMES = re.compile(
+    '"(co_guiding|co_interactive|gisco|gl_gin|han|joint_bert|k_san|later_loss_weights|'
+    "lr_transformer|phoneme_bert_pretraining|save_encoder|self_attentive|self_distillation|sg_net|"
+    "slu_bilstm|slu_phonemes|slu_radam|spokencse|spokencse_pretraining|stage_margins|syntax_bert|"
+    'tag_generation)"'
+)
 
 
 def find_patched_spec(name: str, path: Sequence[str] | None) -> ModuleSpec | None:
@@ -34,10 +40,13 @@ def _execute_patched(execute: Any, module: ModuleType) -> None:
         execute(module)
 
 
-def register_components() -> None:
+def register_components(research: bool = True) -> None:
     """Makes our registered names known to AllenNLP."""
-    for package in (*_COMPONENT_PACKAGES, *_PROVISIONAL_PACKAGES):
-        importlib.import_module(f"allennlp_slu.{package}")
+    importlib.import_module("allennlp_slu.training")  # It imports every layer below it.
+    if research:
+        from allennlp.common.util import import_module_and_submodules
+
+        import_module_and_submodules("allennlp_slu.research")
 
 
 @after("allennlp.common.plugins")
@@ -55,10 +64,21 @@ def _replace_commands(commands: Any) -> None:
 
 @contextmanager
 def _loading(folder: Path) -> Iterator[None]:
-    register_components()
-    with stored_files.restoring(folder):
+    config = (folder / "config.json").read_text("utf-8", errors="replace")
+    register_components(research=RESEARCH_NAMES.search(config) is not None)
+    with stored_files.damage_reported(folder):
         yield
+
+
+def _fit(params: Any, folder: str, for_vocabulary: bool) -> None:
+    from allennlp_slu.training.fitting import fit_pipeline
+
+    fit_pipeline(params, folder, for_vocabulary)
 
 
 archives.LOADING_CONTEXTS.append(_loading)
 archives.ALWAYS_INCLUDED.append(stored_files.FOLDER)
+runs.BEFORE_READING.append(_fit)
+# The first finds "allennlp_slu/recipe.libsonnet". The second finds it after a "../", which is how
+# training_configs/ names it, so that those files work in a clone and in a copy.
+runs.JSONNET_FOLDERS.extend(map(str, Path(__file__).absolute().parents[1::-1]))

@@ -1,6 +1,8 @@
 """The mistakes that a user can mend. Commands show them as one message, with no traceback."""
 
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
 
 class SluError(Exception):
@@ -24,3 +26,29 @@ class Refusal(SluError, ValueError):
 
     def to_json(self) -> dict[str, Any]:
         return {"error": str(self)} if self.id is None else {"id": self.id, "error": str(self)}
+
+
+class Place(NamedTuple):
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.file}, line {self.line}"
+
+
+@contextmanager
+def reported_at(place: Place | None) -> Iterator[None]:
+    """In a data file, what prediction would refuse is an error with its file and line."""
+    try:
+        yield
+    except Refusal as refusal:
+        if place is None:
+            raise
+        raise DataError(f"{place}: {refusal}") from None
+
+
+def unloadable(name: str, error: Exception) -> SluError:
+    return SluError(
+        f"Cannot load the encoder {name!r}. Give a model on the Hugging Face Hub, or a folder "
+        f"written by save_pretrained. transformers says: {error}"
+    )

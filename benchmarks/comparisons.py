@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from allennlp_slu.experiments.table import difference_text, mean_text, seeds_text, table
+from allennlp_slu.research.experiments.table import difference_text, mean_text, seeds_text, table
 
 HERE = Path(__file__).parent
 PAGE = HERE.parent / "docs/results.md"

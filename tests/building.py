@@ -1,18 +1,16 @@
 """Untrained models from jsonnet, and the check that their answers ignore padding."""
 
-import json
-
-import _jsonnet
 import torch
 from allennlp.common import Params
 from allennlp.data import Batch, DatasetReader, Vocabulary
 from allennlp.models import Model
 
+from allennlp_slu.training import running
 from tests.tiny import write_jsonl
 
 
 def evaluated(jsonnet):
-    return json.loads(_jsonnet.evaluate_snippet("test", jsonnet))
+    return running.evaluated(jsonnet).params
 
 
 def untrained(jsonnet, training_rows, folder):

@@ -1,4 +1,5 @@
 import functools
+import gc
 import os
 import shutil
 
@@ -17,6 +18,9 @@ os.environ["SLU_DATA_DIR"] = str(tiny.ROOT / "fixtures/benchmarks")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 register_components()
+# Or each collection would walk all that torch and transformers have defined.
+gc.freeze()
+gc.set_threshold(50_000)
 
 
 @pytest.fixture(scope="session")
@@ -27,6 +31,11 @@ def bert(tmp_path_factory):
 @pytest.fixture(scope="session")
 def roberta(tmp_path_factory):
     return tiny.save_roberta(tmp_path_factory.mktemp("roberta"))
+
+
+@pytest.fixture(scope="session")
+def multilingual(tmp_path_factory):
+    return tiny.save_multilingual(tmp_path_factory.mktemp("multilingual"))
 
 
 @pytest.fixture(scope="session")

@@ -38,6 +38,8 @@ check() {
         rm -rf short && mv runs/short short
     done
 
+    env/bin/allennlp-slu train ../source/examples/bike_shop.csv -o shop --epochs 2
+
     env/bin/pip install --quiet -c "$checkout/constraints.txt" 'allennlp-slu[export]'
     env/bin/allennlp-slu export short -o exported
     "${PYTHON:-python3}" -m venv slim

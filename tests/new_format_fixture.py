@@ -7,8 +7,8 @@ import tempfile
 from pathlib import Path
 
 import allennlp_slu
-from allennlp_slu.deploy.folder import EXPORT_VERSION
-from allennlp_slu.stored_files import FORMAT_VERSION
+from allennlp_slu.export.folder import EXPORT_VERSION
+from allennlp_slu.pipeline.stored_files import FORMAT_VERSION
 from tests import tiny
 from tests.running import slu_command, train
 
@@ -33,7 +33,7 @@ def main():
                 slot["value"] = row["text"][slot["start"] : slot["end"]].upper()
         rows.append({"text": "when are you open", "intent": "faq/hours", "retrieval": True})
         tiny.write_jsonl(Path("train.jsonl"), rows)
-        encoder, parser = tiny.save_bert("encoder"), tiny.save_parser("parser")
+        encoder, parser = tiny.save_multilingual("encoder"), tiny.save_parser("parser")
         changes = """{
           train_data_path: ['train.jsonl', 'nlu.yml'], decoder:: {type: 'lclr', basis_dim: 64},
           multi:: true, max_intents:: 2, dataset_reader+: {out_of_scope_label: 'none'},

@@ -4,8 +4,11 @@ import contextlib
 import io
 import json
 import logging
+import multiprocessing
+import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
@@ -65,6 +68,47 @@ def new_process(program, *arguments, **options):
     command = [BIN / program, *arguments]
     done = subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
     return Result(done.returncode, done.stdout, done.stderr)
+
+
+_WARM = multiprocessing.get_context("forkserver")
+_WARM.set_forkserver_preload(["allennlp.commands", "allennlp_models.pretrained", __name__])
+
+
+def _run_warm(program, arguments, folder, environment, forks):
+    os.environ.update(environment)
+    for number, name in enumerate(["in", "out", "err"]):
+        os.dup2(os.open(Path(folder, name), os.O_RDWR), number)
+    sys.stdin = open(0)  # noqa: SIM115
+    # What this process would spawn is forked, since it is as clean as a new one.
+    if forks:
+        multiprocessing.context._concrete_contexts["spawn"] = multiprocessing.get_context("fork")
+    sys.argv = [program, *map(str, arguments)]
+    sys.exit(main() if program == "allennlp-slu" else allennlp.commands.main())
+
+
+@contextlib.contextmanager
+def warm_start(program, *arguments, stdin="", forks=True):
+    """Starts a command in a process that has imported AllenNLP, and nothing that a test defines."""
+    with tempfile.TemporaryDirectory() as folder:
+        for name, text in {"in": stdin, "out": "", "err": ""}.items():
+            Path(folder, name).write_text(text)
+        process = _WARM.Process(
+            target=_run_warm, args=(program, arguments, folder, {**os.environ}, forks)
+        )
+        process.start()
+        process.output = lambda: [Path(folder, name).read_text() for name in ("out", "err")]
+        try:
+            yield process
+        finally:
+            process.kill()
+            process.join()
+
+
+def warm_process(program, *arguments, **options):
+    """As `new_process`, without its seconds of imports."""
+    with warm_start(program, *arguments, **options) as process:
+        process.join(300)
+        return Result(process.exitcode, *process.output())
 
 
 def train(jsonnet, folder, *flags):

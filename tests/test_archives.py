@@ -10,7 +10,7 @@ from allennlp.models.archival import load_archive
 
 import allennlp_slu
 from allennlp_slu import ArchiveError
-from allennlp_slu.stored_files import FORMAT_VERSION
+from allennlp_slu.pipeline.stored_files import FORMAT_VERSION
 from tests import tiny
 from tests.running import allennlp_command, new_process, rounded, slu_command, train
 
@@ -27,6 +27,7 @@ from allennlp.models.archival import load_archive
 from allennlp.predictors import Predictor
 
 print(json.dumps(Predictor.from_archive(load_archive(sys.argv[1])).predict("who is she")))
+assert "allennlp_slu.research" not in sys.modules
 """
 
 
@@ -57,7 +58,7 @@ def test_every_released_format_still_gives_its_answers(version):
         assert model.parse(row["input"]).to_json() == rounded(row["answer"])
 
 
-def test_it_loads_with_no_encoder_parser_cache_or_network(bert, tmp_path):
+def test_it_loads_with_no_encoder_parser_cache_network_or_research(bert, tmp_path):
     encoder = shutil.copytree(bert, tmp_path / "encoder")
     changes = "{include_in_archive:: null}"
     run = tmp_path / "run"

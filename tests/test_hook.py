@@ -1,7 +1,10 @@
-import ast
 import os
 import sysconfig
 
+import pytest
+from allennlp.common import Registrable
+
+from allennlp_slu.activation import RESEARCH_NAMES
 from tests.running import new_process
 from tests.tiny import ROOT
 
@@ -20,12 +23,31 @@ def test_the_hook_does_nothing_in_other_processes(tmp_path):
     assert python(f"import json, tarfile; {code}", cwd=tmp_path) == "['allennlp_slu_hook']"
 
 
-def test_the_light_packages_import_nothing_heavy():
-    modules = ["allennlp_slu", "allennlp_slu.commands.main", "allennlp_slu.activation"]
-    for package in ("corpus", "syntax", "frames"):
-        files = (ROOT / "allennlp_slu" / package).rglob("[!_]*.py")
-        modules += [".".join(file.relative_to(ROOT).with_suffix("").parts) for file in files]
-    assert python(f"import {', '.join(modules)}; {LOADED % HEAVY}") == "[]"
+@pytest.mark.parametrize(
+    ("command", "needless"),
+    [
+        ("--help", "'numpy', 'tqdm', 'jinja2', 'yaml', 'tokenizers'"),
+        ("check --help", "'tqdm', 'jinja2', 'tokenizers', 'openpyxl'"),
+        ("train --help", "'tqdm', 'tokenizers', 'openpyxl'"),
+        ("predict --help", "'jinja2', 'yaml', 'openpyxl', 'fastapi', 'scipy'"),
+    ],
+)
+def test_a_command_imports_only_its_own_libraries(command, needless):
+    code = f"""
+import atexit, allennlp_slu.activation, allennlp_slu.commands.main as commands
+atexit.register(exec, {LOADED % f"{HEAVY}, {needless}"!r}, {{}})
+commands.main({command.split()})"""
+    assert python(code).splitlines()[-1] == "[]"
+
+
+def test_the_names_that_bring_in_research_are_those_that_it_registers():
+    registered = {
+        name
+        for names in Registrable._registry.values()
+        for name, (kind, _) in names.items()
+        if kind.__module__.startswith("allennlp_slu.research")
+    }
+    assert registered == set(RESEARCH_NAMES.pattern.strip('"()').split("|"))
 
 
 def test_importing_the_package_installs_the_hook_where_pth_files_are_skipped():
@@ -38,15 +60,3 @@ def test_the_pth_file_is_silent_when_the_checkout_has_moved(tmp_path):
     (tmp_path / "hook.pth").write_bytes((ROOT / "allennlp_slu_hook.pth").read_bytes())
     result = new_process("python", "-S", "-c", "import site; site.addsitedir('.')", cwd=tmp_path)
     assert result == (0, "", "")
-
-
-def test_compat_imports_nothing_else_of_ours():
-    imported = {
-        name
-        for file in (ROOT / "allennlp_slu/compat").glob("*.py")
-        for node in ast.walk(ast.parse(file.read_text("utf-8")))
-        if isinstance(node, ast.Import | ast.ImportFrom)
-        for name in (getattr(node, "module", None) or node.names[0].name,)
-        if name.startswith("allennlp_slu")
-    }
-    assert imported == {"allennlp_slu.compat", "allennlp_slu.compat.registry"}

@@ -29,7 +29,9 @@ INPUTS, ANSWERS = zip(
     strict=True,
 )
 CONFIGS = sorted(
-    str(path.relative_to(RELEASE)) for path in RELEASE.glob("training_configs/**/*.jsonnet")
+    str(path.relative_to(RELEASE))
+    for path in RELEASE.glob("training_configs/**/*.jsonnet")
+    if path.parent.name != "grids"  # They may change, and they only combine the others.
 )
 HIDDEN_FIELDS = """{
   data:: 'mixsnips', encoder:: 'google-bert/bert-base-cased', epochs:: 3, batch_size:: 5, seed:: 7,
@@ -43,11 +45,6 @@ HIDDEN_FIELDS = """{
 @pytest.fixture(scope="module", autouse=True)
 def example_plugin():
     runpy.run_path(str(RELEASE / "examples/own_parts/my_parts.py"))
-
-
-def evaluated(path, changes, scratch):
-    (scratch / "c.jsonnet").write_text(f"(import {json.dumps(str(path))}) + {changes}")
-    return Params.from_file(scratch / "c.jsonnet").as_dict(quiet=True)
 
 
 @pytest.mark.parametrize("path", [ARCHIVE, EXPORT], ids=["archive", "export"])
@@ -128,10 +125,16 @@ def test_a_copy_of_its_configs_trains_its_example_plugin(bert, parser, tmp_path)
     assert len(allennlp_slu.load(tmp_path / "run").parse("lights off").ranking) == 8
 
 
-@pytest.mark.parametrize("name", CONFIGS)
-def test_a_shipped_config_means_what_it_did(name, tmp_path):
-    """So whatever tests today's config also tests a copy of the released one."""
-    takes_fields = name.count("/") == 1
-    for changes in ["{}", HIDDEN_FIELDS, "{syntax:: false, slots:: false}"][: 1 + 2 * takes_fields]:
-        then, now = (evaluated(root / name, changes, tmp_path) for root in (RELEASE, tiny.ROOT))
-        assert now == then
+@pytest.mark.parametrize(
+    "changes", ["{}", HIDDEN_FIELDS, "{syntax:: false, slots:: false}"], ids=range(3)
+)
+def test_the_shipped_configs_mean_what_they_did(changes, tmp_path):
+    """So whatever tests today's configs also tests a copy of the released ones."""
+    names = [name for name in CONFIGS if changes == "{}" or name.count("/") == 1]
+
+    def evaluated(root):
+        fields = (f"'{name}': (import '{root / name}') + {changes}" for name in names)
+        (tmp_path / "all.jsonnet").write_text(f"{{{', '.join(fields)}}}")
+        return Params.from_file(tmp_path / "all.jsonnet").as_dict(quiet=True)
+
+    assert evaluated(tiny.ROOT) == evaluated(RELEASE)

@@ -5,7 +5,7 @@ import runpy
 
 import pytest
 
-from allennlp_slu.experiments.grid import read_grid
+from allennlp_slu.research.experiments.grid import read_grid
 from tests import tiny
 
 BENCHMARKS = tiny.CONFIGS.parent / "benchmarks"

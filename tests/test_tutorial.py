@@ -19,7 +19,9 @@ def test_the_tutorial(bert, tmp_path, monkeypatch):
     for line in "".join(blocks).splitlines():
         echo, _, command = line.rpartition(" | ")
         program, *arguments = shlex.split(command)
-        arguments += ["--encoder", bert, "--epochs", "2"] * (arguments[0] == "init")
+        arguments += ["--encoder", bert, "--epochs", "2"] * (
+            program == "allennlp-slu" and arguments[0] == "train"
+        )
         text = " ".join(shlex.split(echo)[1:])
         result = PROGRAMS[program](*arguments, stdin=text.encode())
         assert result.code == 0, (line, result.err)

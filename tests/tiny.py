@@ -57,9 +57,35 @@ def save_roberta(folder):
     return str(folder)
 
 
+def save_multilingual(folder):
+    """As in XLM-R, a piece may hold several Chinese characters, and a space is part of a piece."""
+    pieces = [
+        "<s>",
+        "<pad>",
+        "</s>",
+        "<unk>",
+        "<mask>",
+        "▁",
+        "▁on",
+        "▁明天",
+        "明天",
+        "上海",
+        "北京",
+    ]
+    pieces += [*"明天去上海北京的气", *string.ascii_lowercase, *string.digits]
+    tokenizer = transformers.XLMRobertaTokenizer(vocab=[(piece, -1.0) for piece in pieces])
+    tokenizer.save_pretrained(folder)
+    torch.manual_seed(0)
+    config = transformers.BertConfig(
+        vocab_size=len(pieces), max_position_embeddings=MAX_PIECES, pad_token_id=1, **_SHAPE
+    )
+    transformers.BertModel(config).save_pretrained(folder)
+    return str(folder)
+
+
 def save_parser(folder):
     spacy.util.fix_random_seed(0)
-    pipeline = spacy.blank("en")
+    pipeline = spacy.blank("xx")
     tok2vec = {"width": 8, "depth": 1, "embed_size": 50, "maxout_pieces": 2}
     pipeline.add_pipe(
         "parser", config={"min_action_freq": 1, "model": {"hidden_width": 8, "tok2vec": tok2vec}}

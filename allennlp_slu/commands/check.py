@@ -4,29 +4,25 @@ import argparse
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from allennlp_slu.commands.options import add_data_options, data_options
-from allennlp_slu.corpus.checks import UNUSABLE, Finding, Part, find_all
-from allennlp_slu.corpus.overview import finding_lines, label_lines, part_lines
+from allennlp_slu.corpus.checks import UNUSABLE, Finding, NamedCorpus, find_all
 from allennlp_slu.corpus.read_options import ReadOptions
 from allennlp_slu.corpus.sources import read_corpus
 from allennlp_slu.corpus.splits import HELD_OUT, NOT_HELD_OUT, SeveralSplits, split_name
 from allennlp_slu.corpus.utterance import Corpus
 from allennlp_slu.errors import DataError
+from allennlp_slu.reports.overview import finding_lines, label_lines, part_lines
 
 
-def add_parser(commands: Any) -> None:
-    parser = commands.add_parser(
-        "check",
-        help="count the labels in data, and find its mistakes",
-        description="Exits with 1 if there are errors. A source is training data unless its name "
-        "says dev, validation or test. If no name says anything, only the first is.",
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.description = (
+        "Exits with 1 if there are errors. A source is training data unless its name "
+        "says dev, validation or test. If no name says anything, only the first is."
     )
     parser.add_argument("data", metavar="DATA", nargs="+")
     parser.add_argument("--all", action="store_true", help="list more than 20 findings of a kind")
     add_data_options(parser)
-    parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -42,7 +38,7 @@ def run(args: argparse.Namespace) -> int:
     named = [_split_in(name) for name, _ in read]
     defaults = ["train" if any(named) or index == 0 else "test" for index in range(len(read))]
     parts = [
-        Part(name, split or default, corpus)
+        NamedCorpus(name, split or default, corpus)
         for (name, corpus), split, default in zip(read, named, defaults, strict=True)
     ]
     findings += find_all(parts)

@@ -3,28 +3,24 @@
 import argparse
 import logging
 from dataclasses import replace
-from typing import Any
 
 from allennlp_slu.commands.options import add_data_options, data_options
-from allennlp_slu.commands.output import add_output_option, check_output, json_line, write_output
-from allennlp_slu.corpus.overview import counted
+from allennlp_slu.commands.output import add_output_option, check_output, write_output
+from allennlp_slu.corpus.formats.parsing.json_rows import json_line
 from allennlp_slu.corpus.sources import pooled, read_corpus
-from allennlp_slu.corpus.utterance import Corpus, Utterance, folded
-from allennlp_slu.frames.slot_values import SlotValues
+from allennlp_slu.corpus.utterance import Corpus, Utterance, synonyms_in
+from allennlp_slu.reports.overview import counted
+from allennlp_slu.syntax.words import folded
+from allennlp_slu.values.synonyms import SlotValues
 
 logger = logging.getLogger(__name__)
 
 
-def add_parser(commands: Any) -> None:
-    parser = commands.add_parser(
-        "convert",
-        help="write data as our JSON Lines",
-        description="Writes one line for each example, in order.",
-    )
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.description = "Writes one line for each example, in order."
     parser.add_argument("data", metavar="DATA", nargs="+")
     add_output_option(parser, "OUT.jsonl")
     add_data_options(parser)
-    parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -39,7 +35,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _with_listed_values(corpus: Corpus) -> list[Utterance]:
     """Our format has no list of synonyms, so their values go on the slots that they apply to."""
-    values, rows, used = SlotValues.fit(corpus), [], set()
+    values, rows, used = SlotValues.fit(synonyms_in(corpus)), [], set()
     for row in corpus.utterances:
         slots = []
         for slot in row.slots or ():

@@ -2,21 +2,17 @@
 
 import argparse
 import contextlib
-import importlib.util
 import sys
 from pathlib import Path
-from typing import Any
 
+from allennlp_slu.api import check_allennlp
 from allennlp_slu.commands.options import add_package_option
 from allennlp_slu.errors import SluError
 
 
-def add_parser(commands: Any) -> None:
-    parser = commands.add_parser(
-        "experiment",
-        help="train a grid of configs and seeds, and compare them",
-        description="Trains each cell of a grid, and writes results.json, .md and .png. "
-        "Run it again to resume.",
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.description = (
+        "Trains each cell of a grid, and writes results.json, .md and .png. Run it again to resume."
     )
     parser.add_argument("grid", metavar="GRID", help="a jsonnet file")
     parser.add_argument("-o", "--output", required=True, type=Path, metavar="FOLDER")
@@ -27,20 +23,18 @@ def add_parser(commands: Any) -> None:
         "two (default: every GPU, or else the CPU)",
     )
     add_package_option(parser)
-    parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> int:
-    if importlib.util.find_spec("allennlp") is None:
-        raise SluError("experiment needs AllenNLP, which is not installed. Run: allennlp-slu setup")
+    check_allennlp("experiment")
     import torch
 
-    from allennlp_slu.experiments.grid import read_grid
-    from allennlp_slu.experiments.running import run_grid
-    from allennlp_slu.predictors.opening import device_number, import_packages
+    from allennlp_slu.predictors.opening import device_number, import_packages, usable_gpus
+    from allennlp_slu.research.experiments.grid import read_grid
+    from allennlp_slu.research.experiments.running import run_grid
 
     grid = read_grid(args.grid)
-    names = range(torch.cuda.device_count()) if args.devices is None else args.devices.split(",")
+    names = range(usable_gpus()) if args.devices is None else args.devices.split(",")
     devices = [device_number(str(name).strip()) for name in names] or [-1]
     packages = args.include_package or []
     with contextlib.redirect_stdout(sys.stderr):

@@ -1,40 +1,48 @@
 """The `allennlp-slu` program."""
 
 import argparse
+import importlib
 import os
 import sys
 from collections.abc import Sequence
 
-from allennlp_slu import __version__
-from allennlp_slu.commands import (
-    check,
-    convert,
-    experiment,
-    explain,
-    export,
-    init,
-    predict,
-    report,
-    serve,
-    setup,
-)
+from allennlp_slu.compat import console
 from allennlp_slu.errors import SluError
+from allennlp_slu.version import __version__
 
-_COMMANDS = (setup, init, check, convert, predict, report, explain, export, serve, experiment)
+# Each is a module here, which is imported only for its own command.
+_COMMANDS = {
+    "setup": "install AllenNLP and a parser",
+    "train": "train a model on your data",
+    "init": "write a training config for your data",
+    "check": "count the labels in data, and find its mistakes",
+    "convert": "write data as our JSON Lines",
+    "predict": "answer lines of text or JSON",
+    "report": "write a model's scores and errors as an HTML page",
+    "explain": "draw an utterance's parse and attention",
+    "export": "write a model as a folder that needs no torch",
+    "serve": "answer over HTTP",
+    "experiment": "train a grid of configs and seeds, and compare them",
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
         prog="allennlp-slu",
-        description="Spoken language understanding. To train, run: allennlp train CONFIG",
+        description="Spoken language understanding. To start, run: allennlp-slu train DATA -o RUN",
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in _COMMANDS:
-        command.add_parser(commands)
+    argv = sys.argv[1:] if argv is None else argv
+    for name, summary in _COMMANDS.items():
+        subparser = commands.add_parser(name, help=summary)
+        if name in argv[:1]:
+            command = importlib.import_module(f"allennlp_slu.commands.{name}")
+            command.add_arguments(subparser)
+    console.escape_what_cannot_be_shown()
     args = parser.parse_args(argv)
     try:
-        return args.run(args)
+        return command.run(args)
     except BrokenPipeError:
         # The reader of our output has gone, as `head` does. Python would complain at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

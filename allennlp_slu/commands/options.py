@@ -3,15 +3,19 @@
 import argparse
 import contextlib
 import sys
-from dataclasses import fields, replace
+from dataclasses import asdict, fields
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
+from allennlp_slu.api import LoadedModel, load
 from allennlp_slu.corpus.read_options import ReadOptions
-from allennlp_slu.deploy.folder import check_not_exported
-from allennlp_slu.loading import LoadedModel, load
+from allennlp_slu.pipeline.model_paths import check_not_exported
 
-# What a model remembers of how its data was read. The other options describe just those files.
-_REMEMBERED = ("text_column", "intent_column", "out_of_scope_label")
+if TYPE_CHECKING:
+    from allennlp_slu.corpus.utterance import Utterance
+    from allennlp_slu.recipes.planning import Plan
+
+SEVERAL_SOURCES: dict[str, Any] = {"metavar": "DATA", "nargs": "+", "action": "extend"}
 
 
 def add_data_options(parser: argparse.ArgumentParser) -> None:
@@ -32,9 +36,34 @@ def data_options(args: argparse.Namespace) -> ReadOptions:
     return ReadOptions(**{each.name: getattr(args, each.name) for each in fields(ReadOptions)})
 
 
-def data_options_for(trained_with: ReadOptions, args: argparse.Namespace) -> ReadOptions:
-    remembered = {k: getattr(trained_with, k) for k in _REMEMBERED if getattr(args, k) is None}
-    return replace(data_options(args), **remembered)
+def add_training_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--validation",
+        help="(default: a tenth of the training data)",
+        default=[],
+        **SEVERAL_SOURCES,
+    )
+    parser.add_argument("--test", metavar="DATA", help="scored once, when training ends")
+    parser.add_argument("--encoder", metavar="NAME", help="a Hugging Face model, or a folder")
+    parser.add_argument("--epochs", type=int, metavar="N", help="(default: by the data's size)")
+    parser.add_argument("--language", metavar="CODE", help="such as en, de or zh (default: en)")
+    add_data_options(parser)
+
+
+def planned(args: argparse.Namespace) -> "Plan":
+    from allennlp_slu.recipes.planning import plan_training
+
+    sources = {"train": args.train, "dev": args.validation, "test": [args.test] * bool(args.test)}
+    return plan_training(
+        sources, data_options(args), args.encoder, args.epochs, args.language, print
+    )
+
+
+def labelled_rows(data: str, model: LoadedModel, args: argparse.Namespace) -> "list[Utterance]":
+    from allennlp_slu.corpus.sources import read_corpus
+
+    options = model.answerer.pipeline.read_options.for_other_data(**asdict(data_options(args)))
+    return read_corpus(data, options).utterances
 
 
 def add_model_options(parser: argparse.ArgumentParser, name: str = "MODEL") -> None:

@@ -1,21 +1,10 @@
 """What commands write."""
 
 import argparse
-import json
-import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from allennlp_slu.errors import SluError
-
-# Some readers take these for line breaks, and lone surrogates have no UTF-8.
-_ESCAPED = re.compile("[\x85\u2028\u2029\ud800-\udfff]")
-
-
-def json_line(row: dict[str, Any]) -> bytes:
-    line = json.dumps(row, ensure_ascii=False)
-    return _ESCAPED.sub(lambda match: f"\\u{ord(match.group()):04x}", line).encode() + b"\n"
 
 
 def add_output_option(parser: argparse.ArgumentParser, example: str) -> None:

@@ -10,22 +10,17 @@ from typing import Any
 from tqdm import tqdm
 
 from allennlp_slu.commands.options import add_model_options, load_model
-from allennlp_slu.commands.output import json_line
-from allennlp_slu.corpus.requests import arriving_lines, request_from_line
+from allennlp_slu.corpus.formats.parsing.json_rows import json_line
 from allennlp_slu.errors import Refusal, SluError
+from allennlp_slu.pipeline.requests import arriving_lines, request_from_line
 
 
-def add_parser(commands: Any) -> None:
-    parser = commands.add_parser(
-        "predict",
-        help="answer lines of text or JSON",
-        description="Writes one JSON line for each input line, and exits with 1 if any failed.",
-    )
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.description = "Writes one JSON line for each input line, and exits with 1 if any failed."
     add_model_options(parser)
     parser.add_argument(
         "file", metavar="FILE", nargs="?", default="-", help="UTF-8 text (default: standard input)"
     )
-    parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> int:

@@ -6,33 +6,29 @@ import os
 import signal
 import socket
 import sys
-from typing import Any
 
 from allennlp_slu.commands.options import add_model_options, load_model
-from allennlp_slu.deploy.packages import check_installed
 from allennlp_slu.errors import SluError
+from allennlp_slu.export.packages import check_installed
 
 
-def add_parser(commands: Any) -> None:
-    parser = commands.add_parser(
-        "serve",
-        help="answer over HTTP",
-        description="Serves /parse, /parse/batch and Rasa's /model/parse. When SLU_TOKEN is set, "
-        "requests must carry that token.",
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.description = (
+        "Serves /parse, /parse/batch and Rasa's /model/parse. When SLU_TOKEN is set, "
+        "requests must carry that token."
     )
     add_model_options(parser)
     parser.add_argument("--host", default="127.0.0.1", help="(default: %(default)s)")
     parser.add_argument(
         "--port", type=int, default=5005, help="0 takes a free one (default: %(default)s)"
     )
-    parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> int:
     check_installed(["fastapi", "uvicorn"], "serve", "'allennlp-slu[serve]'")
     import uvicorn
 
-    from allennlp_slu.deploy.app import create_app
+    from allennlp_slu.serving.app import create_app
 
     token = os.environ.get("SLU_TOKEN", "").strip() or None
     with _bound(args.host, args.port) as listener:
@@ -64,7 +60,9 @@ def _bound(host: str, port: int) -> socket.socket:
         )[0]
         # asyncio turns Nagle's delay off only on a socket that names its protocol.
         listener = socket.socket(family, kind, protocol)
-        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        # On Windows, SO_REUSEADDR would share a port that is in use.
+        option = getattr(socket, "SO_EXCLUSIVEADDRUSE", socket.SO_REUSEADDR)
+        listener.setsockopt(socket.SOL_SOCKET, option, 1)
         listener.bind(address)
     except (OSError, UnicodeError) as error:
         reason = getattr(error, "strerror", error)

@@ -3,6 +3,7 @@
 import argparse
 import importlib
 import importlib.metadata
+import importlib.util
 import re
 import shlex
 import shutil
@@ -10,23 +11,25 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
+from itertools import dropwhile
 from pathlib import Path
-from typing import Any
 
 from allennlp_slu.errors import SluError
 
 ALLENNLP_VERSION = "2.10.1"
-# What allennlp-models imports. Its other declared needs are unused, or no longer install.
-_MODELS_NEEDS = {"conllu": "conllu>=6,<7", "ftfy": "ftfy>=6,<7", "word2number": "word2number==1.1"}
-_PIP_INSTALL = [sys.executable, "-m", "pip", "install"]
+# What allennlp-models and ftfy import. The former's other needs are unused, or no longer install.
+_MODELS_NEEDS = {
+    "conllu": "conllu>=6,<7",
+    "ftfy": "ftfy>=6,<7",
+    "wcwidth": "wcwidth",
+    "word2number": "word2number==1.1",
+}
 
 
-def add_parser(commands: Any) -> None:
-    parser = commands.add_parser(
-        "setup",
-        help="install AllenNLP and a parser",
-        description="Installs AllenNLP and a spaCy pipeline into this Python environment. "
-        "What is already there is left alone.",
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.description = (
+        "Installs AllenNLP and a spaCy pipeline into this Python environment. "
+        "What is already there is left alone."
     )
     parser.add_argument("--models", action="store_true", help="also install allennlp-models")
     parser.add_argument(
@@ -35,7 +38,6 @@ def add_parser(commands: Any) -> None:
         metavar="NAME",
         help="the spaCy pipeline (default: %(default)s)",
     )
-    parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -45,7 +47,7 @@ def run(args: argparse.Namespace) -> int:
     if args.models:
         _install_without_pins("allennlp-models")
         if missing := [need for name, need in _MODELS_NEEDS.items() if _version(name) is None]:
-            _run([*_PIP_INSTALL, "--no-warn-conflicts", *missing])
+            _install("--no-deps", *missing)
     _install_pipeline(args.parser)
     print("Ready.")
     return 0
@@ -65,20 +67,39 @@ def _run(command: list[str]) -> None:
         raise SluError(f"This command failed: {shlex.join(command)}")
 
 
+def _installer() -> list[str]:
+    """pip or, in an environment that was made without it, uv. Failing both, Python adds pip."""
+    if importlib.util.find_spec("pip") is None:
+        if uv := shutil.which("uv"):
+            return [uv, "pip", "install", "--python", sys.executable]
+        _run([sys.executable, "-m", "ensurepip"])
+        importlib.invalidate_caches()
+    return [sys.executable, "-m", "pip", "install"]
+
+
+def _install(*arguments: str) -> None:
+    _run([*_installer(), *arguments])
+
+
 def _install_without_pins(distribution: str) -> None:
     if _version(distribution) == ALLENNLP_VERSION:
         print(f"{distribution} {ALLENNLP_VERSION} is already installed.")
     else:
-        _run([*_PIP_INSTALL, "--no-deps", f"{distribution}=={ALLENNLP_VERSION}"])
+        _install("--no-deps", f"{distribution}=={ALLENNLP_VERSION}")
 
 
 def _install_pipeline(name: str) -> None:
     if version := _version(name):
         print(f"{name} {version} is already installed.")
-    elif micromamba := shutil.which("micromamba"):
-        _install_from_conda_forge(micromamba, name)
-    else:
-        _run([sys.executable, "-m", "spacy", "download", name])
+        return
+    if micromamba := shutil.which("micromamba"):
+        try:
+            return _install_from_conda_forge(micromamba, name)
+        except (SluError, OSError) as error:
+            print(f"{error}\nTrying spaCy's downloader instead.")
+    # It calls the same installer, and hands on the options that it does not know.
+    options = dropwhile(lambda word: word != "--python", _installer())
+    _run([sys.executable, "-m", "spacy", "download", name, *options])
 
 
 def _install_from_conda_forge(micromamba: str, name: str) -> None:

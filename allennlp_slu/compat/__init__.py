@@ -8,18 +8,7 @@ from allennlp_slu.compat import (
     archives,
     console,
     missing_imports,
-    models_package,
-    tokenization,
+    runs,
     torch_changes,
-    transformer_weights,
+    transformers_changes,
 )
-
-__all__ = [
-    "archives",
-    "console",
-    "missing_imports",
-    "models_package",
-    "tokenization",
-    "torch_changes",
-    "transformer_weights",
-]

@@ -1,9 +1,9 @@
 """Unpacks archives safely, writes them whole or not at all, and lets a plugin take part."""
 
-import functools
 import gzip
 import os
 import shutil
+import sys
 import tarfile
 import tempfile
 import zlib
@@ -12,7 +12,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from allennlp_slu.compat.registry import after
+from allennlp_slu.compat.registry import after, wrapping
 
 # Each is entered with the folder that `load_archive` is about to build a model from.
 LOADING_CONTEXTS: list[Callable[[Path], AbstractContextManager[None]]] = []
@@ -20,6 +20,11 @@ LOADING_CONTEXTS: list[Callable[[Path], AbstractContextManager[None]]] = []
 ALWAYS_INCLUDED: list[str] = []
 
 UNREADABLE = (tarfile.TarError, EOFError, gzip.BadGzipFile, zlib.error)
+_ARCHIVAL = "allennlp.models.archival"
+
+
+class TrainedRun(str):
+    """The `serialization_dir` that components get from `load_archive`, and not from training."""
 
 
 class BadArchiveError(ValueError):
@@ -65,44 +70,48 @@ def extracted_archive(resolved_archive_file: Any, cleanup: bool = True) -> Itera
         yield folder
 
 
-@after("allennlp.models.archival")
-def safe_loading(module: Any) -> None:
-    original = module.load_archive
-
-    @functools.wraps(original)
-    def load_archive(archive_file: Any, *args: Any, **kwargs: Any) -> Any:
-        with ExitStack() as stack:
-            folder = Path(module.cached_path(archive_file))
-            if not folder.is_dir():
-                folder = Path(stack.enter_context(extracted_archive(folder)))
-            if not (folder / module.CONFIG_NAME).is_file():
-                raise BadArchiveError(
-                    f"{archive_file} is not a model archive or run folder: it has no config.json."
-                )
-            for context in LOADING_CONTEXTS:
-                stack.enter_context(context(folder))
-            return original(str(folder), *args, **kwargs)
-
-    module.load_archive, module.extracted_archive = load_archive, extracted_archive
+@after(_ARCHIVAL)
+def safe_unpacking(module: Any) -> None:
+    module.extracted_archive = extracted_archive
 
 
-@after("allennlp.models.archival")
-def whole_writing(module: Any) -> None:
-    original = module.archive_model
+@wrapping(_ARCHIVAL, "load_archive")
+def load_archive(original: Any, archive_file: Any, *args: Any, **kwargs: Any) -> Any:
+    with ExitStack() as stack:
+        folder = Path(sys.modules[_ARCHIVAL].cached_path(archive_file))
+        if not folder.is_dir():
+            folder = Path(stack.enter_context(extracted_archive(folder)))
+        if not (folder / "config.json").is_file():
+            raise BadArchiveError(
+                f"{archive_file} is not a model archive or run folder: it has no config.json."
+            )
+        for context in LOADING_CONTEXTS:
+            stack.enter_context(context(folder))
+        return original(str(folder), *args, **kwargs)
 
-    @functools.wraps(original)
-    def archive_model(
-        serialization_dir: Any,
-        weights: str = module._DEFAULT_WEIGHTS,
-        archive_path: Any = None,
-        include_in_archive: list[str] | None = None,
-    ) -> str:
-        target = Path(archive_path or serialization_dir)
-        if target.is_dir():
-            target /= "model.tar.gz"
-        included = list(dict.fromkeys([*(include_in_archive or []), *ALWAYS_INCLUDED]))
-        partial = target.with_name(f"{target.name}.partial")
-        original(serialization_dir, weights, partial, included)
-        return str(partial.replace(target))
 
-    module.archive_model = archive_model
+@wrapping(_ARCHIVAL, "_load_dataset_readers")
+def load_readers(original: Any, config: Any, folder: str) -> Any:
+    return original(config, TrainedRun(folder))
+
+
+@wrapping(_ARCHIVAL, "_load_model")
+def load_model(original: Any, config: Any, weights: str, folder: str, device: int) -> Any:
+    return original(config, weights, TrainedRun(folder), device)
+
+
+@wrapping(_ARCHIVAL, "archive_model")
+def archive_model(
+    original: Any,
+    serialization_dir: Any,
+    weights: str = "best.th",
+    archive_path: Any = None,
+    include_in_archive: list[str] | None = None,
+) -> str:
+    target = Path(archive_path or serialization_dir)
+    if target.is_dir():
+        target /= "model.tar.gz"
+    included = list(dict.fromkeys([*(include_in_archive or []), *ALWAYS_INCLUDED]))
+    partial = target.with_name(f"{target.name}.partial")
+    original(serialization_dir, weights, partial, included)
+    return str(partial.replace(target))

@@ -1,21 +1,24 @@
 """A switch that keeps AllenNLP's log and progress bars off the console."""
 
-import functools
+import io
 import logging
 import os
+import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from allennlp_slu.compat.registry import after
+from allennlp_slu.compat.registry import attributes, wrapping
 
 # In the environment, so that the processes of a distributed run inherit it.
 _QUIET = "ALLENNLP_SLU_QUIET_CONSOLE"
+_SILENT = "silent"
 
 
 def _worth_showing(record: logging.LogRecord) -> bool:
     ours = record.name.partition(".")[0] == "allennlp_slu"
-    return record.levelno >= (logging.WARNING if ours else logging.ERROR)
+    return not is_silent() and record.levelno >= (logging.WARNING if ours else logging.ERROR)
 
 
 def _console_handler() -> logging.Handler:
@@ -33,45 +36,63 @@ def _console_handler() -> logging.Handler:
     return handler
 
 
+def _log_warning(message: Warning, *_: Any) -> None:
+    logging.root.warning("%s", message)
+
+
 @contextmanager
-def quiet() -> Iterator[None]:
-    """Shows only errors and this package's warnings. A run's log file still gets everything."""
+def quiet(silent: bool = False) -> Iterator[None]:
+    """Shows only errors and this package's warnings. A run's log file still gets everything.
+
+    If `silent`, it shows neither those nor what is given to `say`. A program that has set up
+    logging of its own still gets this package's records.
+    """
     if os.environ.get("ALLENNLP_DEBUG") or _QUIET in os.environ:
         yield
         return
-    root = logging.getLogger()
-    earlier, root.handlers = root.handlers, [_console_handler()]
-    os.environ[_QUIET] = "1"
-    try:
-        yield
-    finally:
-        del os.environ[_QUIET]
-        for handler in root.handlers:
-            handler.close()
-        root.handlers = earlier
+    root, ours = logging.getLogger(), logging.getLogger("allennlp_slu")
+    level = root.level
+    os.environ[_QUIET] = _SILENT if silent else "quiet"
+    with (
+        attributes(ours, handlers=[*ours.handlers, *(root.handlers if silent else ())]),
+        attributes(root, handlers=[_console_handler()]),
+        attributes(logging.getLogger("tqdm"), handlers=[]),  # A run points it at its log file.
+        attributes(sys, excepthook=sys.excepthook),
+        attributes(warnings, showwarning=_log_warning if silent else warnings.showwarning),
+    ):
+        try:
+            yield
+        finally:
+            del os.environ[_QUIET]
+            for handler in root.handlers:
+                handler.close()
+            root.setLevel(level)
 
 
-@after("allennlp.common.logging")
-def log_to_the_file_alone(module: Any) -> None:
-    original = module.prepare_global_logging
-
-    @functools.wraps(original)
-    def prepare_global_logging(*args: Any, **kwargs: Any) -> None:
-        original(*args, **kwargs)
-        if _QUIET in os.environ:
-            root = logging.getLogger()
-            files = [each for each in root.handlers if isinstance(each, logging.FileHandler)]
-            root.handlers = [*files, _console_handler()]
-
-    module.prepare_global_logging = prepare_global_logging
+def is_silent() -> bool:
+    return os.environ.get(_QUIET) == _SILENT
 
 
-@after("allennlp.common.tqdm")
-def no_progress_bars(module: Any) -> None:
-    original = module.Tqdm.tqdm
+def say(news: str) -> None:
+    if not is_silent():
+        print(news, flush=True)
 
-    @functools.wraps(original)
-    def tqdm(*args: Any, **kwargs: Any) -> Any:
-        return original(*args, **{**kwargs, "disable": True} if _QUIET in os.environ else kwargs)
 
-    module.Tqdm.tqdm = staticmethod(tqdm)
+def escape_what_cannot_be_shown() -> None:
+    """A console or pipe in a legacy encoding, as on Windows, gets escapes in place of a crash."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+@wrapping("allennlp.common.logging", "prepare_global_logging")
+def log_to_the_file_alone(original: Any, *args: Any, **kwargs: Any) -> None:
+    original(*args, **kwargs)
+    if _QUIET in os.environ:
+        root = logging.getLogger()
+        files = [each for each in root.handlers if isinstance(each, logging.FileHandler)]
+        root.handlers = [*files, _console_handler()]
+
+
+@wrapping("allennlp.common.tqdm", "Tqdm.tqdm")
+def no_progress_bars(original: Any, *args: Any, **kwargs: Any) -> Any:
+    return original(*args, **{**kwargs, "disable": True} if _QUIET in os.environ else kwargs)

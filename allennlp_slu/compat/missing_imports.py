@@ -1,7 +1,7 @@
-"""Names that AllenNLP imports at start-up, and that are gone or not installed."""
+"""What AllenNLP and allennlp-models import or download at start-up, and cannot have."""
 
 from collections.abc import Iterator
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 from typing import Any, NoReturn
 
 from allennlp_slu.compat.registry import around, attributes, is_installed, stand_in_modules
@@ -61,4 +61,23 @@ def transformers_adamw(module: Any) -> Iterator[None]:
 
     # On the type, because transformers swaps its lazy module for a new one as it loads.
     with attributes(type(transformers), AdamW=AdamW):
+        yield
+
+
+class _Rouge:
+    def __init__(self, **options: Any) -> None:
+        pass
+
+    def get_scores(self, *texts: Any) -> NoReturn:
+        raise RuntimeError("NarrativeQA's scoring needs py-rouge, which no longer imports.")
+
+
+@around("allennlp_models.rc.tools.narrativeqa")
+def no_downloads(module: Any) -> Iterator[None]:
+    import nltk
+
+    with (
+        attributes(nltk, download=lambda *args, **kwargs: False),
+        stand_in_modules({"rouge": SimpleNamespace(Rouge=_Rouge)}),
+    ):
         yield

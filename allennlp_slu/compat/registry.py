@@ -1,6 +1,8 @@
 """Which patch runs when which module is imported."""
 
+import functools
 import importlib.util
+import inspect
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -33,6 +35,27 @@ def after(module_name: str) -> Callable[[_After], _After]:
             patch(module)
 
         return patch
+
+    return register
+
+
+def wrapping(module_name: str, path: str) -> Callable[[Any], Any]:
+    """Registers a function to run in place of the module's `path`, and be given that one first.
+
+    The original's signature stays, since a constructor's is a config's schema.
+    """
+
+    def register(wrapper: Any) -> Any:
+        @after(module_name)
+        def replace(module: Any) -> None:
+            *owners, name = path.split(".")
+            owner = functools.reduce(getattr, owners, module)
+            found = inspect.getattr_static(owner, name)
+            original = getattr(found, "__func__", found)
+            new = functools.wraps(original)(lambda *args, **kw: wrapper(original, *args, **kw))
+            setattr(owner, name, new if original is found else type(found)(new))
+
+        return wrapper
 
     return register
 

@@ -1,30 +1,30 @@
 """Changes in torch and Python that break AllenNLP's trainer and data loader."""
 
-import functools
+import sys
 import warnings
-from collections.abc import Callable
 from typing import Any
 
-from allennlp_slu.compat.registry import after, attributes
+from allennlp_slu.compat.registry import after, attributes, wrapping
+
+_LOADER = "allennlp.data.data_loaders.multiprocess_data_loader"
+_TRAINER = "allennlp.training.gradient_descent_trainer"
 
 
-@after("allennlp.training.learning_rate_schedulers.pytorch_lr_schedulers")
-def reduce_on_plateau(module: Any) -> None:
-    import torch
+@wrapping(
+    "allennlp.training.learning_rate_schedulers.pytorch_lr_schedulers",
+    "ReduceOnPlateauLearningRateScheduler.__init__",
+)
+def reduce_on_plateau(original: Any, *args: Any, **kwargs: Any) -> None:
+    from torch.optim import lr_scheduler
 
-    scheduler = module.ReduceOnPlateauLearningRateScheduler
-    original, plateau = scheduler.__init__, torch.optim.lr_scheduler.ReduceLROnPlateau
+    plateau = lr_scheduler.ReduceLROnPlateau
 
     def without_verbose(*args: Any, verbose: bool = False, **kwargs: Any) -> Any:
-        with attributes(torch.optim.lr_scheduler, ReduceLROnPlateau=plateau):
+        with attributes(lr_scheduler, ReduceLROnPlateau=plateau):
             return plateau(*args, **kwargs)
 
-    @functools.wraps(original)  # The signature is the config's schema.
-    def initialise(self: Any, *args: Any, **kwargs: Any) -> None:
-        with attributes(torch.optim.lr_scheduler, ReduceLROnPlateau=without_verbose):
-            original(self, *args, **kwargs)
-
-    scheduler.__init__ = initialise
+    with attributes(lr_scheduler, ReduceLROnPlateau=without_verbose):
+        original(*args, **kwargs)
 
 
 @after("allennlp.training.checkpointer")
@@ -38,21 +38,21 @@ def numpy_scalars_in_checkpoints(module: Any) -> None:
     torch.serialization.add_safe_globals([build_scalar, numpy.dtype, *dtypes])
 
 
-@after("allennlp.data.data_loaders.multiprocess_data_loader")
-def progress_lock_of_the_workers_context(module: Any) -> None:
-    def with_lock_from_context(start_workers: Callable[..., Any]) -> Callable[..., Any]:
-        @functools.wraps(start_workers)
-        def start(self: Any, queue: Any, ctx: Any) -> Any:
-            with attributes(module.mp, RLock=ctx.RLock):
-                return start_workers(self, queue, ctx)
-
-        return start
-
-    loader = module.MultiProcessDataLoader
-    loader._start_instance_workers = with_lock_from_context(loader._start_instance_workers)
-    loader._start_batch_workers = with_lock_from_context(loader._start_batch_workers)
+@wrapping(_LOADER, "MultiProcessDataLoader._start_instance_workers")
+@wrapping(_LOADER, "MultiProcessDataLoader._start_batch_workers")
+def progress_lock_of_the_workers_context(original: Any, self: Any, queue: Any, ctx: Any) -> Any:
+    with attributes(sys.modules[_LOADER].mp, RLock=ctx.RLock):
+        return original(self, queue, ctx)
 
 
-@after("allennlp.training.gradient_descent_trainer")
+@after(_TRAINER)
 def cuda_amp_warning(module: Any) -> None:
     warnings.filterwarnings("ignore", r"`torch\.cuda\.amp\.\w+\(args\.\.\.\)`", FutureWarning)
+
+
+@wrapping(_TRAINER, "GradientDescentTrainer.from_partial_objects")
+def only_usable_gpus(original: Any, *args: Any, **kwargs: Any) -> Any:
+    """With a driver that is too old for it, torch counts GPUs that it cannot use."""
+    if kwargs.get("cuda_device") is None and not sys.modules["torch"].cuda.is_available():
+        kwargs["cuda_device"] = -1
+    return original(*args, **kwargs)

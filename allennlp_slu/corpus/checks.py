@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from allennlp_slu.corpus.columns import plain_name
+from allennlp_slu.corpus.formats.parsing.columns import plain_name
 from allennlp_slu.corpus.sources import pooled
-from allennlp_slu.corpus.splitting import Limits, fit_splitter, with_words
-from allennlp_slu.corpus.synonyms import conflicts, mappings
 from allennlp_slu.corpus.tags import tags_from_slots
-from allennlp_slu.corpus.utterance import Corpus, Place, Utterance, folded
-from allennlp_slu.errors import Refusal
+from allennlp_slu.corpus.tokenizing import Limits, fit_splitter, with_words
+from allennlp_slu.corpus.utterance import Corpus, Utterance, synonyms_in
+from allennlp_slu.errors import Place, Refusal
+from allennlp_slu.syntax.words import folded
+from allennlp_slu.values.synonyms import conflicts
 
 UNUSABLE = "Rows that training refuses"
 _CONFLICTING_INTENTS = "Conflicting intents"
@@ -20,7 +21,7 @@ _ERRORS = (UNUSABLE, _CONFLICTING_INTENTS, _CONFLICTING_SYNONYMS)
 RARE = 5
 
 
-class Part(NamedTuple):
+class NamedCorpus(NamedTuple):
     name: str
     # `train`, `dev` or `test`.
     split: str
@@ -43,8 +44,8 @@ def labels_of(utterance: Utterance) -> Iterator[tuple[str, str]]:
     yield from (("slot", slot.name) for slot in utterance.slots or ())
 
 
-def find_all(parts: Sequence[Part]) -> list[Finding]:
-    synonyms = mappings(pooled(part.corpus for part in parts))
+def find_all(parts: Sequence[NamedCorpus]) -> list[Finding]:
+    synonyms = synonyms_in(pooled(part.corpus for part in parts))
     return [
         *_unusable_rows(parts),
         *_repeated_texts(parts),
@@ -53,11 +54,11 @@ def find_all(parts: Sequence[Part]) -> list[Finding]:
     ]
 
 
-def _rows(parts: Sequence[Part]) -> Iterator[tuple[str, Utterance]]:
+def _rows(parts: Sequence[NamedCorpus]) -> Iterator[tuple[str, Utterance]]:
     return ((part.split, each) for part in parts for each in part.corpus.utterances)
 
 
-def _unusable_rows(parts: Sequence[Part]) -> Iterator[Finding]:
+def _unusable_rows(parts: Sequence[NamedCorpus]) -> Iterator[Finding]:
     splitter = fit_splitter([row for split, row in _rows(parts) if split == "train"])
     limits = Limits()
     for _, row in _rows(parts):
@@ -86,7 +87,7 @@ def _slots(row: Utterance) -> str:
     return " ".join(named) or "no slots"
 
 
-def _repeated_texts(parts: Sequence[Part]) -> Iterator[Finding]:
+def _repeated_texts(parts: Sequence[NamedCorpus]) -> Iterator[Finding]:
     # For each text: its first row and, where that lacks intents or slots, the first with them.
     first: dict[str, tuple[str, Utterance]] = {}
     firsts: dict[tuple[str, str], Utterance] = {}
@@ -120,7 +121,7 @@ def _repeated_texts(parts: Sequence[Part]) -> Iterator[Finding]:
             yield Finding("Duplicates", row.place, f"{_shown(row)} is also at {earliest.place}.")
 
 
-def _doubtful_labels(parts: Sequence[Part]) -> Iterator[Finding]:
+def _doubtful_labels(parts: Sequence[NamedCorpus]) -> Iterator[Finding]:
     places: dict[tuple[str, str], Place | None] = {}
     in_training: Counter[tuple[str, str]] = Counter()
     for split, row in _rows(sorted(parts, key=lambda part: part.split != "train")):

@@ -1,6 +1,6 @@
 """What a user may say about how to read data."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -13,6 +13,11 @@ class ReadOptions:
     intent_column: str | None = None
     sheet: str | None = None
     out_of_scope_label: str | None = None
+
+    def for_other_data(self, **given: str | None) -> "ReadOptions":
+        """Names of columns and labels carry over. The other options describe just these files."""
+        carried = replace(self, format=None, encoding=None, sheet=None)
+        return replace(carried, **{key: value for key, value in given.items() if value is not None})
 
 
 def option(name: str) -> str:

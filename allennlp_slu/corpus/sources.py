@@ -1,12 +1,14 @@
 """From the name of some data, such as a path or `slu://NAME/SPLIT`, to its utterances."""
 
 import functools
+import json
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from allennlp_slu.corpus import benchmarks, hold_out
+from allennlp_slu.corpus import named_data
 from allennlp_slu.corpus.formats import (
     conll,
     delimited,
@@ -20,20 +22,21 @@ from allennlp_slu.corpus.formats import (
     whole_json,
     xlsx,
 )
-from allennlp_slu.corpus.notices import Notices
-from allennlp_slu.corpus.out_of_scope import mark_out_of_scope, with_own_intent
+from allennlp_slu.corpus.formats.parsing.notices import Notices
+from allennlp_slu.corpus.formats.recognition import format_of
 from allennlp_slu.corpus.read_options import ReadOptions, option
-from allennlp_slu.corpus.recognition import format_of
 from allennlp_slu.corpus.splits import (
     HELD_OUT,
     NOT_HELD_OUT,
     SeveralSplits,
+    divided,
     locate,
     rows_of_split,
     splits_of_folder,
 )
-from allennlp_slu.corpus.utterance import Corpus, Synonym, Utterance
-from allennlp_slu.errors import DataError
+from allennlp_slu.corpus.utterance import Corpus, Utterance, mark_out_of_scope, with_own_intent
+from allennlp_slu.errors import DataError, Place
+from allennlp_slu.values.synonyms import Synonym
 
 FORMATS: dict[str, Callable[[Path, ReadOptions], Iterable[Utterance | Synonym]]] = {
     "clinc": whole_json.read,
@@ -53,6 +56,36 @@ FORMATS: dict[str, Callable[[Path, ReadOptions], Iterable[Utterance | Synonym]]]
     "xlsx": xlsx.read,
 }
 Source = str | os.PathLike[str]
+# What Python callers give: one source, several, or rows as in JSON Lines.
+Data = Source | Iterable[Source] | Iterable[Mapping[str, Any]]
+
+
+class GivenRows(str):
+    """The name of rows that are in memory, with the `lines` of the file that they would make."""
+
+    lines: list[str]
+
+
+def sources_in(data: Data, name: str) -> Sequence[str]:
+    """`name` is what messages call the data, in place of a file's name."""
+    if isinstance(data, Mapping) or not isinstance(data, str | os.PathLike | Iterable):
+        raise DataError(f"{name} must be a path, a list of paths or a list of rows.")
+    items: list[Any] = [data] if isinstance(data, str | os.PathLike) else list(data)
+    if items and all(isinstance(item, str | os.PathLike) for item in items):
+        return [os.fspath(item) for item in items]
+    rows = GivenRows(name)
+    rows.lines = []
+    for number, row in enumerate(items, start=1):
+        try:
+            rows.lines.append(json.dumps({**row}, allow_nan=False))
+        except (TypeError, ValueError, RecursionError) as error:
+            place = Place(name, number)
+            raise DataError(f"{place}: a row must be a dict of JSON values ({error}).") from None
+    return [rows]
+
+
+def read_data(data: Data, options: ReadOptions) -> Corpus:
+    return pooled(read_corpus(source, options) for source in sources_in(data, "data"))
 
 
 def pooled(parts: Iterable[Corpus]) -> Corpus:
@@ -79,7 +112,7 @@ def read_corpus(source: Source, options: ReadOptions) -> Corpus:
         raise DataError(f"Unknown format {options.format!r}. Choose from: {', '.join(FORMATS)}.")
     whole, _, part = name.rpartition("#")
     if part in (HELD_OUT, NOT_HELD_OUT) and not Path(name).exists():
-        held, kept = hold_out.divided(read_corpus(whole, options))
+        held, kept = divided(read_corpus(whole, options))
         return held if part == HELD_OUT else kept
     items, split = _items(name, options)
     rows = rows_of_split([item for item in items if isinstance(item, Utterance)], split, name)
@@ -92,8 +125,11 @@ def read_corpus(source: Source, options: ReadOptions) -> Corpus:
 
 def _items(name: str, options: ReadOptions) -> tuple[list[Utterance | Synonym], str | None]:
     """All that the file or folder holds, and the split that is still to be picked from that."""
-    if name.startswith(benchmarks.SCHEME):
-        named = benchmarks.find(name)
+    if isinstance(name, GivenRows):
+        numbered = ((Place(str(name), n), line) for n, line in enumerate(name.lines, start=1))
+        return list(jsonl.from_lines(numbered, options)), None
+    if name.startswith(named_data.SCHEME):
+        named = named_data.find(name)
         rows = enumerate(FORMATS[named.format](named.path, ReadOptions()))
         return [row for index, row in rows if named.has_row(index)], named.split
     path, split = locate(name)

@@ -1,39 +1,15 @@
 """The one shape that every data format is read into."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from collections.abc import Container, Sequence
+from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple
 
-from allennlp_slu.errors import DataError, Refusal
-from allennlp_slu.syntax.words import Word, locate
+from allennlp_slu.errors import DataError, Place
+from allennlp_slu.syntax.words import Word, as_written, locate
+from allennlp_slu.values.synonyms import Synonym
 
 # Labels that mean "none of the intents", unless a row is marked `in_scope`.
 KNOWN_OUT_OF_SCOPE = ("oos", "out_of_scope")
-
-
-def folded(text: str) -> str:
-    """The text without regard to letter case or spacing."""
-    return " ".join(text.casefold().split())
-
-
-class Place(NamedTuple):
-    file: str
-    line: int
-
-    def __str__(self) -> str:
-        return f"{self.file}, line {self.line}"
-
-
-@contextmanager
-def reported_at(place: Place | None) -> Iterator[None]:
-    """In a data file, what prediction would refuse is an error with its file and line."""
-    try:
-        yield
-    except Refusal as refusal:
-        if place is None:
-            raise
-        raise DataError(f"{place}: {refusal}") from None
 
 
 @dataclass(frozen=True)
@@ -44,15 +20,6 @@ class Slot:
     value: Any = None
     role: str | None = None
     group: Any = None
-
-
-class Synonym(NamedTuple):
-    """A slot with this `text` has this `value`. With no `slot` named, any slot does."""
-
-    text: str
-    value: Any
-    slot: str | None
-    place: Place | None
 
 
 @dataclass(frozen=True)
@@ -92,6 +59,11 @@ class Utterance:
     def word_texts(self) -> list[str]:
         return [word.text for word in self.words or ()]
 
+    @property
+    def written_words(self) -> tuple[Word, ...]:
+        """The words, with offsets that tell an encoder where the text has spaces."""
+        return as_written(self.word_texts) if self.words_given_alone else self.words or ()
+
     def to_json(self) -> dict[str, Any]:
         """The utterance as a row of our JSON Lines."""
         looks_out_of_scope = any(each in KNOWN_OUT_OF_SCOPE for each in self.intents or ())
@@ -119,3 +91,35 @@ class Corpus(NamedTuple):
 
 def _present(row: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in row.items() if value is not None}
+
+
+def mark_out_of_scope(utterance: Utterance, label: str | None) -> Utterance:
+    """Takes the intent from a row labelled `label`, or with a known name for out of scope."""
+    intents = utterance.intents or ()
+    # AllenNLP reads a config's "None" as null, so there that label is written with a space.
+    named = label is not None and label.strip() in map(str.strip, intents)
+    if named and len(intents) > 1:
+        raise DataError(f"{utterance.place}: the row is out of scope and also has an intent.")
+    known = () if utterance.in_scope else KNOWN_OUT_OF_SCOPE
+    if len(intents) == 1 and (named or intents[0] in known):
+        return replace(utterance, intents=(), out_of_scope_label=intents[0], in_scope=False)
+    return utterance
+
+
+def with_own_intent(utterance: Utterance, intents: Container[str]) -> Utterance:
+    """Gives a row its label back if that is among `intents`, as in a model of Rasa data."""
+    label = utterance.out_of_scope_label
+    if label is None or label not in intents:
+        return utterance
+    return replace(utterance, intents=(label,), out_of_scope_label=None, in_scope=True)
+
+
+def synonyms_in(corpus: Corpus) -> list[Synonym]:
+    """The values on the examples' slots, and then the listed synonyms."""
+    inline = (
+        Synonym(utterance.text[slot.start : slot.end], slot.value, slot.name, utterance.place)
+        for utterance in corpus.utterances
+        for slot in utterance.slots or ()
+    )
+    # A prediction repeats the text as its value, which maps nothing.
+    return [each for each in inline if each.value not in (None, each.text)] + corpus.synonyms

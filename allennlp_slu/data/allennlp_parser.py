@@ -11,10 +11,10 @@ import torch
 from allennlp.models.archival import load_archive
 from more_itertools import chunked
 
-from allennlp_slu.archive_config import read_config
 from allennlp_slu.data.parsers import DependencyParser
 from allennlp_slu.errors import SluError
-from allennlp_slu.stored_files import StoredFiles, name_for
+from allennlp_slu.pipeline.model_paths import read_config
+from allennlp_slu.pipeline.stored_files import StoredFiles, name_for
 
 _BATCH_SIZE = 32
 

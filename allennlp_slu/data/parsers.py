@@ -6,7 +6,7 @@ from typing import Optional
 
 from allennlp.common import Registrable
 
-from allennlp_slu.stored_files import StoredFiles, name_for
+from allennlp_slu.pipeline.stored_files import StoredFiles, name_for
 from allennlp_slu.syntax.spacy_heads import SpacyHeads, pack_pipeline
 
 
@@ -30,7 +30,7 @@ class SpacyParser(DependencyParser):
         packed = StoredFiles(serialization_dir).read_or_fetch(
             name_for("parser", model, "zip"), lambda: pack_pipeline(model)
         )
-        self.heads = SpacyHeads(packed)
+        self.heads = SpacyHeads.from_bytes(packed)
 
     def parse(self, sentences: Sequence[Sequence[str]]) -> list[list[int]]:
         return self.heads.parse(sentences)

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,9 +13,8 @@ import transformers
 from huggingface_hub import try_to_load_from_cache
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
-from allennlp_slu.errors import SluError
-from allennlp_slu.recipes.encoders import unloadable
-from allennlp_slu.stored_files import StoredFiles, is_restoring, name_for
+from allennlp_slu.errors import SluError, unloadable
+from allennlp_slu.pipeline.stored_files import StoredFiles, name_for
 from allennlp_slu.syntax.pieces import PieceTokenizer
 
 logger = logging.getLogger(__name__)
@@ -22,12 +22,12 @@ logger = logging.getLogger(__name__)
 
 @contextmanager
 def fetching(model_name: str) -> Iterator[None]:
-    """Leaves out transformers' progress bar and its table of unused weights."""
+    """Leaves out transformers' table of unused weights, and any bar but a download's."""
     settings = transformers.logging
     verbosity, had_bars = settings.get_verbosity(), settings.is_progress_bar_enabled()
     settings.set_verbosity_error()
     try:
-        if not _is_download_ahead(model_name):
+        if not (sys.stderr.isatty() and _is_download_ahead(model_name)):
             settings.disable_progress_bar()
         yield
     except (OSError, ValueError) as error:
@@ -62,13 +62,10 @@ def _describe_tokenizer(model_name: str) -> bytes:
     backend.no_padding()
     probe = backend.encode("a")
     inner = [index for index, special in enumerate(probe.special_tokens_mask) if not special]
-    definition = json.loads(backend.to_str())
-    if (definition["pre_tokenizer"] or {}).get("type") == "ByteLevel":
-        # Without its leading space, RoBERTa cuts a word as if it were the middle of one.
-        definition["pre_tokenizer"]["add_prefix_space"] = True
     padding = tokenizer.pad_token_id or 0
     document = {
-        "tokenizer": definition,
+        "tokenizer": json.loads(backend.to_str()),
+        "whole_text": True,
         "start": probe.ids[: inner[0]],
         "end": probe.ids[inner[-1] + 1 :],
         "padding": padding,
@@ -92,7 +89,7 @@ def load_transformer(
 ) -> transformers.PreTrainedModel:
     """The pretrained encoder or, when a trained model is loading, a blank one of its shape."""
     stored, name = StoredFiles(serialization_dir), name_for("encoder", model_name, "json")
-    if is_restoring() and (content := stored.read(name)) is not None:
+    if stored.is_trained and (content := stored.read(name)) is not None:
         config = AutoConfig.for_model(**json.loads(content))
         transformer = AutoModel.from_config(config, dtype=torch.float32)
     else:

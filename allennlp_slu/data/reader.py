@@ -1,12 +1,7 @@
 """The `slu` dataset reader."""
 
-import functools
 import logging
-import os
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 from typing import Any, Optional
 
 from allennlp.data import DatasetReader, Field, Instance, Token, TokenIndexer
@@ -18,15 +13,11 @@ from allennlp.data.token_indexers import (
 from allennlp.data.vocabulary import DEFAULT_OOV_TOKEN
 from more_itertools import chunked
 
-from allennlp_slu.corpus import rasa_intents
-from allennlp_slu.corpus.preparing import Preparer
 from allennlp_slu.corpus.read_options import ReadOptions
-from allennlp_slu.corpus.requests import utterance_from_request
-from allennlp_slu.corpus.sources import pooled, read_corpus
-from allennlp_slu.corpus.splitting import Limits, fit_splitter
+from allennlp_slu.corpus.sources import read_data
 from allennlp_slu.corpus.tags import tags_from_slots
-from allennlp_slu.corpus.transcript_parse import TranscriptPreparer
-from allennlp_slu.corpus.utterance import Corpus, Utterance, reported_at
+from allennlp_slu.corpus.tokenizing import Limits
+from allennlp_slu.corpus.utterance import Corpus, Utterance
 from allennlp_slu.data.fields import (
     INTENT_NAMESPACE,
     NO_LABEL,
@@ -37,29 +28,16 @@ from allennlp_slu.data.fields import (
 from allennlp_slu.data.parsers import DependencyParser
 from allennlp_slu.data.syntax_mask_indexer import SyntaxMaskIndexer
 from allennlp_slu.data.transformer_indexer import SluTransformerIndexer
-from allennlp_slu.errors import ArchiveError
-from allennlp_slu.frames import slot_values
-from allennlp_slu.stored_files import StoredFiles, is_restoring
+from allennlp_slu.errors import ArchiveError, reported_at
+from allennlp_slu.pipeline.pipeline import SPLITTER, Pipeline
+from allennlp_slu.pipeline.requests import read_request
+from allennlp_slu.pipeline.stored_files import StoredFiles
 from allennlp_slu.syntax.masks import MaskRule
-from allennlp_slu.syntax.pieces import check_room
-from allennlp_slu.syntax.words import Splitter
+from allennlp_slu.syntax.pieces import PieceTokenizer, check_room
 
 logger = logging.getLogger(__name__)
 
 _PARSING_BATCH_SIZE = 256
-_SPLITTER_FILE = "splitter.json"
-
-_vocabulary_only = ContextVar("vocabulary_only", default=False)
-
-
-@contextmanager
-def reading_for_a_vocabulary() -> Iterator[None]:
-    """Instances get no mask, so nothing is parsed."""
-    token = _vocabulary_only.set(True)
-    try:
-        yield
-    finally:
-        _vocabulary_only.reset(token)
 
 
 @DatasetReader.register("slu")
@@ -81,6 +59,9 @@ class SluReader(DatasetReader):
     text_column, intent_column, sheet : Where to look in a table, if it is not plain to see.
     out_of_scope_label : The label of rows that have none of the intents.
     """
+
+    # What a subclass needs of an utterance beyond its text. Such a model cannot be exported.
+    also_reads: str | None = None
 
     def __init__(
         self,
@@ -107,50 +88,32 @@ class SluReader(DatasetReader):
             serialization_dir=serialization_dir,
         )
         self._token_indexers = token_indexers or {"tokens": SingleIdTokenIndexer()}
-        uses_syntax = (parser is not None or mask is not None) and not _vocabulary_only.get()
-        self.preparer = (TranscriptPreparer if parse_transcript else Preparer)(
-            Splitter(),
-            Limits(max_words, max_characters),
-            functools.partial(_check_all_fit, list(self._token_indexers.values())),
-            MaskRule(mask or "ancestors", max_children) if uses_syntax else None,
-            parser,
-        )
-        self.options = ReadOptions(
-            format, encoding, text_column, intent_column, sheet, out_of_scope_label
-        )
         self._stored = StoredFiles(serialization_dir)
-        self.rasa_intents = rasa_intents.RasaIntents.from_bytes(
-            self._stored.read(rasa_intents.STORED_NAME)
+        if self._stored.is_trained and self._stored.read(SPLITTER) is None:
+            raise ArchiveError(f"The model is damaged: it has no slu/{SPLITTER}.")
+        uses_syntax = parser is not None or mask is not None
+        self.pipeline = Pipeline.from_disk(
+            self._stored.folder,
+            limits=Limits(max_words, max_characters),
+            mask_rule=MaskRule(mask or "ancestors", max_children) if uses_syntax else None,
+            parse_transcript=parse_transcript,
+            read_options=ReadOptions(
+                format, encoding, text_column, intent_column, sheet, out_of_scope_label
+            ),
+            parser=parser,
         )
-        if not self._take_stored_splitter() and is_restoring():
-            raise ArchiveError(f"The model is damaged: it has no slu/{_SPLITTER_FILE}.")
 
-    def _take_stored_splitter(self) -> bool:
-        if (content := self._stored.read(_SPLITTER_FILE)) is not None:
-            self.preparer = replace(self.preparer, splitter=Splitter.from_bytes(content))
-        return content is not None
-
-    def _fit(self, corpus: Corpus) -> None:
-        """Learns from the first data that a run reads, which is its training data."""
-        if self._stored.writable and not self._take_stored_splitter():
-            splitter = fit_splitter(corpus.utterances)
-            self.preparer = replace(self.preparer, splitter=splitter)
-            self.rasa_intents = rasa_intents.RasaIntents.fit(corpus.utterances)
-            values = slot_values.SlotValues.fit(corpus)
-            self._stored.write(rasa_intents.STORED_NAME, self.rasa_intents.to_bytes())
-            self._stored.write(slot_values.STORED_NAME, values.to_bytes())
-            # The splitter goes last: finding it tells other processes that all are there.
-            self._stored.write(_SPLITTER_FILE, splitter.to_bytes())
+    def fit(self, training: Corpus) -> None:
+        """Fits the pipeline, and stores it for the run's other readers and its model."""
+        self.pipeline = self.pipeline.fit(training)
+        self.pipeline.to_disk(self._stored.versioned_folder())
 
     def read_corpus(self, file_path: Any) -> Corpus:
         """All the rows of a source or a list of them, before they have words or heads."""
-        sources = [file_path] if isinstance(file_path, str | os.PathLike) else file_path
-        return pooled(read_corpus(source, self.options) for source in sources)
+        return read_data(file_path, self.pipeline.read_options)
 
     def _read(self, file_path: Any) -> Iterator[Instance]:
-        corpus = self.read_corpus(file_path)
-        self._fit(corpus)
-        utterances = corpus.utterances
+        utterances = self.read_corpus(file_path).utterances
         # Every instance of a batch needs the same fields, so the whole data decides.
         has_intents = any(utterance.intents is not None for utterance in utterances)
         has_slots = any(utterance.slots is not None for utterance in utterances)
@@ -167,20 +130,27 @@ class SluReader(DatasetReader):
 
     def prepare(self, utterance: Utterance) -> Utterance:
         """Gives the utterance its words, or refuses it. What passes can become an instance."""
-        return self.preparer.prepare(utterance)
+        with reported_at(utterance.place):
+            self.check(utterance := self.pipeline.prepare(utterance))
+        return utterance
+
+    def check(self, utterance: Utterance) -> None:
+        """Refuses words that an indexer has no room for."""
+        for indexer in self._token_indexers.values():
+            _check_fits(indexer, utterance)
 
     def make_instances(
         self, prepared: Sequence[Utterance], intents: bool = False, slots: bool = False
     ) -> list[Instance]:
         """Parses the utterances together. `intents` and `slots` ask for those gold fields."""
-        return [self._instance(each, intents, slots) for each in self.preparer.with_heads(prepared)]
+        return [self._instance(each, intents, slots) for each in self.pipeline.with_heads(prepared)]
 
     def _instance(self, utterance: Utterance, intents: bool, slots: bool) -> Instance:
         # Blank text holds its place with one token, since many encoders fail on an empty row.
-        tokens = [Token(*word) for word in utterance.words or ()] or [Token(DEFAULT_OOV_TOKEN)]
+        tokens = [Token(*word) for word in utterance.written_words] or [Token(DEFAULT_OOV_TOKEN)]
         fields: dict[str, Field] = {"tokens": self._text_field(tokens, utterance)}
         with reported_at(utterance.place):
-            if (mask := self.preparer.mask_of(utterance)) is not None:
+            if (mask := self.pipeline.mask_of(utterance)) is not None:
                 fields["ancestor_mask"] = SquareMaskField(mask)
             if intents:
                 labels = (utterance.words and utterance.intents) or [None]
@@ -199,25 +169,26 @@ class SluReader(DatasetReader):
         """An unlabelled instance from a text, a list of tokens or a dict of `text` or `words`."""
         if isinstance(text, list):  # As AllenNLP's `sentence_tagger` predictor gives it.
             text = {"words": [str(token) for token in text]}
-        return self.make_instances([self.prepare(utterance_from_request(text))])[0]
+        utterance = read_request(text, self.pipeline.read_options).utterance
+        return self.make_instances([self.prepare(utterance)])[0]
+
+    def piece_tokenizer(self) -> PieceTokenizer:
+        """That of its `slu_transformer` indexer."""
+        indexers = (getattr(each, "indexer", each) for each in self._token_indexers.values())
+        return next(each.tokenizer for each in indexers if isinstance(each, SluTransformerIndexer))
 
     def apply_token_indexers(self, instance: Instance) -> None:
         instance["tokens"].token_indexers = self._token_indexers
 
 
-def _check_all_fit(indexers: Iterable[TokenIndexer], words: list[str]) -> None:
-    for indexer in indexers:
-        _check_fits(indexer, words)
-
-
-def _check_fits(indexer: TokenIndexer | None, words: list[str]) -> None:
+def _check_fits(indexer: TokenIndexer | None, utterance: Utterance) -> None:
     if isinstance(indexer, SyntaxMaskIndexer):
-        _check_fits(indexer.indexer, words)
+        _check_fits(indexer.indexer, utterance)
     elif isinstance(indexer, SluTransformerIndexer):
-        indexer.tokenizer.encode(words)
+        indexer.tokenizer.encode(utterance.written_words)
     elif (
         isinstance(indexer, PretrainedTransformerMismatchedIndexer)
         and indexer._matched_indexer._max_length is None  # With one, it folds long input.
     ):
-        pieces, _ = indexer._allennlp_tokenizer.intra_word_tokenize(words)
+        pieces, _ = indexer._allennlp_tokenizer.intra_word_tokenize(utterance.word_texts)
         check_room(len(pieces), indexer._tokenizer.model_max_length)

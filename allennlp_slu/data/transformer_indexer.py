@@ -1,5 +1,6 @@
 """Indexes words as a transformer's word pieces."""
 
+from collections.abc import Sequence
 from typing import Optional
 
 import torch
@@ -7,6 +8,8 @@ from allennlp.data import Token, TokenIndexer, Vocabulary
 from allennlp.data.token_indexers.token_indexer import IndexedTokenList
 
 from allennlp_slu.data.pretrained import load_tokenizer
+from allennlp_slu.syntax.pieces import PIECE_INPUTS
+from allennlp_slu.syntax.words import Word, as_written
 
 
 @TokenIndexer.register("slu_transformer")
@@ -37,11 +40,10 @@ class SluTransformerIndexer(TokenIndexer):
     def tokens_to_indices(self, tokens: list[Token], vocabulary: Vocabulary) -> IndexedTokenList:
         if self._namespace is not None and vocabulary.get_vocab_size(self._namespace) <= 2:
             vocabulary.add_transformer_vocab(self.tokenizer, self._namespace)
-        pieces = self.tokenizer.encode([token.ensure_text() for token in tokens])
+        pieces = self.tokenizer.encode(_words(tokens))
         return {
-            "token_ids": pieces.ids,
+            **{name: list(each) for name, each in zip(PIECE_INPUTS, pieces, strict=True)},
             "piece_mask": [True] * len(pieces.ids),
-            "word_numbers": pieces.word_numbers,
             "mask": [True] * len(tokens),
             "tokenizer_id": [self.tokenizer.fingerprint],
         }
@@ -66,3 +68,9 @@ class SluTransformerIndexer(TokenIndexer):
             isinstance(other, SluTransformerIndexer)
             and self.tokenizer.fingerprint == other.tokenizer.fingerprint
         )
+
+
+def _words(tokens: list[Token]) -> Sequence[Word]:
+    if any(token.idx is None for token in tokens):
+        return as_written(token.ensure_text() for token in tokens)
+    return [Word(token.text, token.idx, token.idx + len(token.text)) for token in tokens]

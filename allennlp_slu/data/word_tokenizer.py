@@ -4,7 +4,7 @@ from typing import Optional
 
 from allennlp.data import Token, Tokenizer
 
-from allennlp_slu.stored_files import StoredFiles
+from allennlp_slu.pipeline.stored_files import StoredFiles
 from allennlp_slu.syntax.words import Splitter
 
 

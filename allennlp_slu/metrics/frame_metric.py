@@ -1,17 +1,14 @@
-import logging
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 import torch.distributed
 from allennlp.common.util import is_distributed, is_global_primary
 from allennlp.training.metrics import Metric
 
-from allennlp_slu.corpus.tags import ROLE_MARK
 from allennlp_slu.corpus.utterance import Utterance
-from allennlp_slu.frames.counts import FrameCounts, as_gold
-from allennlp_slu.frames.frame import Frame
-
-logger = logging.getLogger(__name__)
+from allennlp_slu.pipeline.evaluation import FrameCounts
+from allennlp_slu.pipeline.frame import Frame
+from allennlp_slu.pipeline.network import Labels
 
 
 class FrameMetric(Metric):
@@ -21,15 +18,13 @@ class FrameMetric(Metric):
     together at the end of an epoch. Until then each reports its own.
     """
 
-    def __init__(self, intent_labels: Collection[str], tags: Collection[str]) -> None:
-        self._intent_labels = set(intent_labels)
-        self._tags = set(tags)
-        self._last_report = ""
+    def __init__(self, labels: Labels) -> None:
+        self._labels = labels
         self._counts = FrameCounts()
 
     def __call__(self, frames: Iterable[Frame], utterances: Iterable[Utterance]) -> None:
         for frame, utterance in zip(frames, utterances, strict=True):
-            self._counts.add(as_gold(utterance, self._intent_labels, bool(self._tags)), frame)
+            self._counts.add(self._labels.gold(utterance), frame)
 
     def get_metric(self, reset: bool = False) -> dict[str, float]:
         counts = self._counts
@@ -42,24 +37,8 @@ class FrameMetric(Metric):
             for share in gathered:
                 counts.merge(share)
         if reset and is_global_primary():
-            self._report_unseen(counts)
+            counts.report_unseen(self._labels)
         return counts.scores()
-
-    def _report_unseen(self, counts: FrameCounts) -> None:
-        unseen = [
-            f"{kind} {label.replace(ROLE_MARK, ' in the role ')} ({gold[label]} times)"
-            for kind, gold, known in (
-                ("intent", counts.gold, self._intent_labels),
-                ("tag", counts.gold_tags, self._tags),
-            )
-            for label in sorted(gold.keys() - known)
-        ]
-        report = "\n  ".join(unseen).replace("(1 times)", "(once)")
-        if report not in ("", self._last_report):  # Every epoch's validation finds the same ones.
-            logger.warning(
-                "Training never saw these gold labels, so they are errors:\n  %s", report
-            )
-            self._last_report = report
 
     def reset(self) -> None:
         self._counts = FrameCounts()

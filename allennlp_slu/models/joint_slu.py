@@ -4,7 +4,7 @@ from collections.abc import Container
 from typing import Any, Optional
 
 import torch
-from allennlp.common import Lazy
+from allennlp.common import FromParams, Lazy
 from allennlp.common.checks import ConfigurationError
 from allennlp.data import Batch, Instance, TextFieldTensors, Vocabulary
 from allennlp.models import Model
@@ -13,20 +13,32 @@ from allennlp.nn import InitializerApplicator, RegularizerApplicator
 from allennlp.nn.util import move_to_device
 
 from allennlp_slu.corpus.utterance import Utterance
-from allennlp_slu.frames import slot_values
-from allennlp_slu.frames.calibration import STORED_NAME, Calibration
-from allennlp_slu.frames.decoding import FrameDecoder
-from allennlp_slu.frames.scores import RowScores, by_row
 from allennlp_slu.metrics import FrameMetric
-from allennlp_slu.models.calibration_options import CalibrationOptions
 from allennlp_slu.modules import AuxiliaryLoss
-from allennlp_slu.modules.backbones import WordBackbone
-from allennlp_slu.modules.encoding import Encoding, width_arguments
+from allennlp_slu.modules.encoding import Encoding, WordBackbone, width_arguments
 from allennlp_slu.modules.interactions import Independent, Interaction, InteractionOutput, Stage
 from allennlp_slu.modules.label_decoders import Lclr
 from allennlp_slu.modules.syntax_aware import encode
 from allennlp_slu.modules.tasks import IntentCounter, IntentTask, SlotTask, Tasks
-from allennlp_slu.stored_files import StoredFiles
+from allennlp_slu.pipeline.network import Labels, Scores, by_row
+from allennlp_slu.pipeline.pipeline import Pipeline
+from allennlp_slu.pipeline.stored_files import StoredFiles
+from allennlp_slu.pipeline.tag_chain import Transitions
+
+
+class CalibrationOptions(FromParams):
+    """The `calibration` section of `joint_slu`.
+
+    # Parameters
+
+    out_of_scope_share : The share of real traffic that is taken to be out of scope. Where the data
+        has such rows, the threshold is the one that gets the most of that traffic right.
+    """
+
+    def __init__(self, out_of_scope_share: float = 0.1) -> None:
+        if not 0 < out_of_scope_share < 1:
+            raise ConfigurationError("out_of_scope_share must be between 0 and 1.")
+        self.out_of_scope_share = out_of_scope_share
 
 
 @Model.register("joint_slu")
@@ -81,17 +93,11 @@ class JointSlu(Model):
         most = None if intents is None else intents.max_intents
         self.intent_counter = None if most is None else IntentCounter(width, most)
         intent_labels, tags = ([] if task is None else task.labels for task in (intents, slots))
-        stored = StoredFiles(serialization_dir)
-        values = stored.read(slot_values.STORED_NAME)
-        multi = intents is not None and intents.multi
-        self.frame_decoder = FrameDecoder(
-            intent_labels, multi, tags, slot_values.SlotValues.from_bytes(values)
-        )
+        labels = Labels(intent_labels, tags, multi=intents is not None and intents.multi)
+        folder = StoredFiles(serialization_dir).folder
+        self.pipeline = Pipeline.from_disk(folder, labels=labels).with_threshold(threshold)
         self.calibration_options = calibration
-        self.frame_decoder.calibration = Calibration.from_bytes(stored.read(STORED_NAME))
-        if threshold is not None:
-            self.frame_decoder.set_threshold(threshold)
-        self._metric = FrameMetric(intent_labels, tags)
+        self._metric = FrameMetric(labels)
         initializer(self)
 
     def forward(
@@ -101,17 +107,14 @@ class JointSlu(Model):
         ancestor_mask: torch.Tensor | None = None,
         **gold: torch.Tensor,
     ) -> dict[str, Any]:
-        """Returns the `frames`, the last stage's logits and, given gold labels, the `loss`."""
+        """Returns the last stage's logits, the `loss` if there are gold labels, and the `frames`.
+
+        A training step has no frames, and so no metrics: decoding would leave a GPU idle.
+        """
         utterances = [row["utterance"] for row in metadata]
         encoding = self.backbone.encode(tokens, ancestor_mask)
         output, named = self.score(encoding)
         result: dict[str, Any] = {k: v for k, v in named.items() if k in Stage._fields}
-        transitions = None if self.slots is None else self.slots.transitions()
-        rows = _by_row(named, utterances)
-        result["frames"] = [
-            self.frame_decoder.decode(utterance, scores, transitions)
-            for utterance, scores in zip(utterances, rows, strict=True)
-        ]
         if self.can_score(gold):
             if self.training and self.intents is not None:
                 for utterance in utterances:
@@ -120,7 +123,11 @@ class JointSlu(Model):
             if self.intents and self.intent_counter is not None:
                 counting = self.intent_counter.loss(named["count_logits"], utterances)
                 result["loss"] = result["loss"] + self.intents.loss_weight * counting
-            self._metric(result["frames"], utterances)
+        if not (self.training and torch.is_grad_enabled()):
+            rows = self._by_row(named, utterances)
+            result["frames"] = list(map(self.pipeline.decode, utterances, rows))
+            if "loss" in result:
+                self._metric(result["frames"], utterances)
         return result
 
     def score(self, encoding: Encoding) -> tuple[InteractionOutput, dict[str, torch.Tensor]]:
@@ -134,13 +141,20 @@ class JointSlu(Model):
         return output, {name: tensor for name, tensor in named.items() if tensor is not None}
 
     @torch.no_grad()
-    def scores_of(self, instances: list[Instance]) -> list[RowScores]:
+    def scores_of(self, instances: list[Instance]) -> list[Scores]:
         """What `forward` decodes into frames."""
         batch = Batch(instances)
         batch.index_instances(self.vocab)
         fields = move_to_device(batch.as_tensor_dict(), self._get_prediction_device())
         _, named = self.score(self.backbone.encode(fields["tokens"], fields.get("ancestor_mask")))
-        return _by_row(named, [row["utterance"] for row in fields["metadata"]])
+        return self._by_row(named, [row["utterance"] for row in fields["metadata"]])
+
+    def _by_row(self, named: dict[str, torch.Tensor], utterances: list[Utterance]) -> list[Scores]:
+        arrays = {name: tensor.detach().float().cpu().numpy() for name, tensor in named.items()}
+        return by_row(arrays, utterances, self.transitions())
+
+    def transitions(self) -> Transitions | None:
+        return None if self.slots is None else self.slots.transitions()
 
     def freeze(self) -> None:
         """For a model that will train no more: works out once what depends on weights alone."""
@@ -175,8 +189,3 @@ class JointSlu(Model):
 
     def get_metrics(self, reset: bool = False) -> dict[str, float]:
         return self._metric.get_metric(reset)
-
-
-def _by_row(named: dict[str, torch.Tensor], utterances: list[Utterance]) -> list[RowScores]:
-    arrays = {name: tensor.detach().float().cpu().numpy() for name, tensor in named.items()}
-    return by_row(arrays, [len(utterance.words or ()) for utterance in utterances])

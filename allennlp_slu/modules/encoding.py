@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import torch
 from allennlp.common.checks import ConfigurationError
+from allennlp.data import TextFieldTensors
+from allennlp.modules import Backbone
 
 
 def mean_of_words(states: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
@@ -33,3 +35,17 @@ class Encoding(NamedTuple):
     summary: torch.Tensor
     # Shape: (batch_size, num_tokens, num_tokens). Rows are queries.
     ancestor_mask: torch.Tensor | None = None
+
+
+class WordBackbone(Backbone):
+    """A backbone that `joint_slu` can stand on."""
+
+    def get_output_dim(self) -> int:
+        raise NotImplementedError
+
+    def forward(self, tokens: TextFieldTensors) -> dict[str, torch.Tensor]:
+        """Returns the `states`, `mask` and `summary` of an `Encoding`."""
+        raise NotImplementedError
+
+    def encode(self, tokens: TextFieldTensors, ancestor_mask: torch.Tensor | None) -> Encoding:
+        return Encoding(**self(tokens), ancestor_mask=ancestor_mask)

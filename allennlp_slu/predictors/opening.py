@@ -1,8 +1,7 @@
-"""Opens an archive as a predictor, or says why it cannot."""
+"""Opens an archive, or says why it cannot."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
 
 import torch
 from allennlp.common.checks import ConfigurationError
@@ -10,15 +9,16 @@ from allennlp.common.plugins import discover_plugins
 from allennlp.common.util import import_module_and_submodules
 from allennlp.models.archival import load_archive
 
-from allennlp_slu.archive_config import check_has_weights, is_joint_slu, read_config
 from allennlp_slu.compat.archives import BadArchiveError
 from allennlp_slu.errors import ArchiveError, SluError
-from allennlp_slu.predictors.slu_predictor import SluPredictor
+from allennlp_slu.pipeline.answering import Answerer
+from allennlp_slu.pipeline.model_paths import check_has_weights, is_joint_slu, read_config
+from allennlp_slu.predictors.torch_network import answerer_of
 
 
-def open_predictor(
-    path: str, device: str | int | None, packages: Iterable[str], overrides: dict[str, Any]
-) -> SluPredictor:
+def open_archive(
+    path: str, device: str | int | None, packages: Iterable[str], limits: Mapping[str, int]
+) -> Answerer:
     cuda_device = device_number(device)
     import_packages(packages)
     location = Path(path).expanduser()
@@ -29,14 +29,14 @@ def open_predictor(
             "use: allennlp predict"
         )
     check_has_weights(location)
-    if "validation_dataset_reader" in config:
-        overrides = {f"validation_{key}": value for key, value in overrides.items()}
+    reader = "validation_" * ("validation_dataset_reader" in config) + "dataset_reader"
+    overrides = {f"{reader}.{key}": value for key, value in limits.items()}
     try:
         archive = load_archive(location, cuda_device, overrides or "")
     except (BadArchiveError, ConfigurationError) as error:
         raise ArchiveError(str(error)) from error
     archive.model.freeze()
-    return SluPredictor(archive.model, archive.validation_dataset_reader)
+    return answerer_of(archive.model, archive.validation_dataset_reader)
 
 
 def import_packages(packages: Iterable[str]) -> None:
@@ -48,16 +48,21 @@ def import_packages(packages: Iterable[str]) -> None:
             raise SluError(f"Cannot import the package {package}: {error}.") from error
 
 
+def usable_gpus() -> int:
+    """With a driver that is too old for it, torch counts GPUs that it cannot use."""
+    return torch.cuda.device_count() if torch.cuda.is_available() else 0
+
+
 def device_number(device: str | int | None) -> int:
     """The device as AllenNLP numbers it, with -1 for the CPU."""
     if device is None:
-        return 0 if torch.cuda.is_available() else -1
+        return 0 if usable_gpus() else -1
     name = str(device).lower()
     if name in ("cpu", "-1"):
         return -1
     number = "0" if name == "cuda" else name.removeprefix("cuda:")
     if not number.isdecimal():
         raise SluError(f"Unknown device {device!r}. Write cpu, cuda or cuda:NUMBER.")
-    if int(number) >= torch.cuda.device_count():
-        raise SluError(f"There is no GPU {number}: torch sees {torch.cuda.device_count()}.")
+    if int(number) >= usable_gpus():
+        raise SluError(f"There is no GPU {number}: torch can use {usable_gpus()}.")
     return int(number)

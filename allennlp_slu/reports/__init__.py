@@ -1,1 +1,1 @@
-"""The HTML report and the attention picture. Imports neither torch nor AllenNLP."""
+"""What is shown of data and models. Only `attention_recording` imports torch."""

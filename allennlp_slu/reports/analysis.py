@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy
 
-from allennlp_slu.frames.counts import (
+from allennlp_slu.pipeline.evaluation import (
+    Answer,
     FrameCounts,
     calibration_bin,
     f1_precision_recall,
@@ -14,7 +15,6 @@ from allennlp_slu.frames.counts import (
     has_gold_intents,
     span_of,
 )
-from allennlp_slu.reports.answers import Answer
 
 # Stands for "out of scope" in gold, and for an abstention in a prediction.
 NO_INTENT = None

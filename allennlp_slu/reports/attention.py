@@ -4,8 +4,8 @@ import io
 import warnings
 from typing import Any, NamedTuple
 
-from allennlp_slu.frames.frame import Frame
-from allennlp_slu.frames.tag_chain import Scores
+from allennlp_slu.pipeline.frame import Frame
+from allennlp_slu.pipeline.tag_chain import Floats
 
 MARK = b"Software\0allennlp-slu"
 # More would not be legible.
@@ -16,10 +16,10 @@ class Attention(NamedTuple):
     """The matrices are `(num_words, num_words)`, with queries as rows that sum to 1."""
 
     frame: Frame
-    backbone: Scores
+    backbone: Floats
     # These are `None` for a model without syntax.
     heads: tuple[int, ...] | None
-    syntax: Scores | None
+    syntax: Floats | None
 
 
 def draw(attention: Attention) -> bytes:

@@ -8,17 +8,16 @@ from typing import NamedTuple
 import jinja2
 
 from allennlp_slu.corpus.utterance import Slot
-from allennlp_slu.frames.counts import (
+from allennlp_slu.pipeline.evaluation import (
     CALIBRATION_BINS,
+    Answer,
     FrameCounts,
     gold_slots,
     has_gold_intents,
     span_of,
 )
-from allennlp_slu.frames.decoding import at_threshold
-from allennlp_slu.frames.frame import FilledSlot
+from allennlp_slu.pipeline.frame import FilledSlot, at_threshold
 from allennlp_slu.reports import analysis
-from allennlp_slu.reports.answers import Answer
 
 MARK = b'<meta name="generator" content="allennlp-slu">'
 MOST_ERRORS = 5000
@@ -78,9 +77,7 @@ def _mistakes(answers: Iterable[Answer]) -> list[Mistake]:
 def render(unabstained: Sequence[Answer], threshold: float, model: str, data: str) -> str:
     """`unabstained` are the answers at a threshold of 0."""
     answers = [Answer(gold, at_threshold(frame, threshold)) for gold, frame in unabstained]
-    counts = FrameCounts()
-    for answer in answers:
-        counts.add(*answer)
+    counts = FrameCounts.of(answers)
     pairs = analysis.confusions(answers)
     labels = sorted({name for pair in pairs for name in pair}, key=lambda n: (n is None, n or ""))
     totals: Counter[str | None] = Counter()

@@ -1,24 +1,36 @@
-"""Cuts words into an encoder's word pieces."""
+"""Cuts an utterance into an encoder's word pieces, and aligns those with its words."""
 
+import bisect
+import functools
 import hashlib
 import json
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Sequence, Set
 from typing import Any, NamedTuple
 
 from tokenizers import Tokenizer
 
 from allennlp_slu.errors import Refusal
+from allennlp_slu.syntax.words import Word
 
-# Most words come again, so their pieces are remembered, within these bounds.
-_MOST_KNOWN = 20_000
-_LONGEST_KNOWN = 24
+# An utterance is cut once to check its length and again to run it, so the latest are remembered.
+_REMEMBERED = 1024
+# A piece's id, its first word and its last word.
+_Piece = tuple[int, int, int]
 
 
 class Pieces(NamedTuple):
-    ids: list[int]
-    # For each piece, its word's position counting from 1, or 0 for a special piece such as [CLS].
-    word_numbers: list[int]
+    """A piece may cover several words: in Chinese, each character is one.
+
+    Words count from 1. A special piece, such as [CLS], has 0 for both.
+    """
+
+    ids: tuple[int, ...]
+    first_words: tuple[int, ...]
+    last_words: tuple[int, ...]
+
+
+# What a network calls each of those.
+PIECE_INPUTS = ("token_ids", "word_numbers", "last_word_numbers")
 
 
 def check_room(num_pieces: int, max_pieces: int) -> None:
@@ -33,28 +45,30 @@ class PieceTokenizer:
     """A tokenizer, with what else is needed to use it, rebuilt from one JSON document.
 
     The document holds `tokenizer` (in the format of the tokenizers library), the ids of the
-    special pieces at the `start` and `end`, the `padding` and `unknown` ids, and `max_pieces`.
+    special pieces at the `start` and `end`, the `padding` and `unknown` ids, `max_pieces` and
+    `whole_text`. A model stored without `whole_text` was trained on each word cut by itself.
     """
 
     def __init__(self, document: bytes) -> None:
         self.document = document
-        self._known: dict[str, list[int]] = {}
         stored = json.loads(document)
-        self._definition = json.dumps(stored["tokenizer"], sort_keys=True)
-        self._start: list[int] = stored["start"]
-        self._end: list[int] = stored["end"]
+        self._definition = json.dumps(stored["tokenizer"])
+        self._start, self._end = ([(id, 0, 0) for id in stored[key]] for key in ("start", "end"))
         self._unknown: int = stored["unknown"]
+        self._cut = self._cut_text if stored.get("whole_text") else self._cut_each_word
+        self._remembered = functools.lru_cache(_REMEMBERED)(self._encode)
         self.max_pieces: int = stored["max_pieces"]
         self.padding_id: int = stored["padding"]
         self.has_start_piece = bool(self._start)
-        # Equal for two tokenizers that cut alike, under whatever names they were loaded.
-        self.fingerprint = int(hashlib.sha256(self._definition.encode()).hexdigest()[:15], 16)
+        # Equal for two tokenizers with the same pieces, under whatever names they were loaded.
+        vocabulary = json.dumps(stored["tokenizer"]["model"]["vocab"], sort_keys=True).encode()
+        self.fingerprint = int(hashlib.sha256(vocabulary).hexdigest()[:15], 16)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.document,)
 
-    @cached_property
-    def _tokenizer(self) -> Tokenizer:
+    @functools.cached_property
+    def _tokenizer(self) -> Any:
         tokenizer = Tokenizer.from_str(self._definition)
         tokenizer.encode_special_tokens = True  # A user who types "[SEP]" has typed text.
         return tokenizer
@@ -62,24 +76,38 @@ class PieceTokenizer:
     def get_vocab(self) -> dict[str, int]:
         return self._tokenizer.get_vocab()
 
-    def _cut(self, word: str) -> list[int]:
-        if (pieces := self._known.get(word)) is None:
-            cut: Any = self._tokenizer.encode(
-                [word], is_pretokenized=True, add_special_tokens=False
-            )
-            pieces = cut.ids or [self._unknown]
-            if len(self._known) >= _MOST_KNOWN:
-                self._known.clear()
-            if len(word) <= _LONGEST_KNOWN:
-                self._known[word] = pieces
-        return pieces
-
-    def encode(self, words: Sequence[str]) -> Pieces:
+    def encode(self, words: Sequence[Word]) -> Pieces:
         """Gives every word at least one piece. Refuses what the encoder has no room for."""
-        ids, numbers = list(self._start), [0] * len(self._start)
-        for number, pieces in enumerate(map(self._cut, words), start=1):
-            ids += pieces
-            numbers += [number] * len(pieces)
-        ids += self._end
-        check_room(len(ids), self.max_pieces)
-        return Pieces(ids, numbers + [0] * len(self._end))
+        return self._remembered(tuple(words))
+
+    def _encode(self, words: Sequence[Word]) -> Pieces:
+        pieces = self._cut(words)
+        covered = {number for _, first, last in pieces for number in range(first, last + 1)}
+        pieces += [(self._unknown, n, n) for n in range(1, len(words) + 1) if n not in covered]
+        pieces = [*self._start, *sorted(pieces, key=lambda piece: piece[1]), *self._end]
+        check_room(len(pieces), self.max_pieces)
+        return Pieces(*zip(*pieces, strict=True)) if pieces else Pieces((), (), ())
+
+    def _cut_each_word(self, words: Sequence[Word]) -> list[_Piece]:
+        texts = [word.text for word in words]
+        cut = self._tokenizer.encode(texts, is_pretokenized=True, add_special_tokens=False)
+        return [(id, word + 1, word + 1) for id, word in zip(cut.ids, cut.word_ids, strict=True)]
+
+    def _cut_text(self, words: Sequence[Word], spaced: Set[int] = frozenset()) -> list[_Piece]:
+        """Any gap between two words becomes one space. So does none, before a `spaced` word."""
+        text, starts, ends = "", [], []
+        for index, word in enumerate(words):
+            if index and (word.start != words[index - 1].end or index in spaced):
+                text += " "
+            starts.append(len(text))
+            ends.append(len(text := text + word.text))
+        cut, pieces = self._tokenizer.encode(text, add_special_tokens=False), []
+        for id, (start, end) in zip(cut.ids, cut.offsets, strict=True):
+            # A piece that is only a space belongs to the word after it.
+            first = min(bisect.bisect_right(ends, start) + 1, len(words))
+            pieces.append((id, first, max(bisect.bisect_left(starts, end), first)))
+        # WordPiece makes one unknown piece of "off👍", which would hide the word that it knows.
+        hidden = {
+            i for id, first, last in pieces if id == self._unknown for i in range(first, last)
+        }
+        return pieces if hidden <= spaced else self._cut_text(words, hidden | spaced)

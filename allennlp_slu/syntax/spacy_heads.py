@@ -12,7 +12,7 @@ from allennlp_slu.errors import SluError
 
 # Words arrive split, so the pipeline's tokenizer is never used.
 _NOT_STORED = ["tokenizer"]
-# Describing a word takes a fifth of a parse, so spaCy may keep those that it meets first.
+# Making a word's lexeme takes a fifth of a parse, so spaCy's vocabulary may keep this many.
 _MOST_KEPT = 10_000
 _LONGEST_KEPT = 24
 
@@ -22,7 +22,7 @@ def pack_pipeline(name: str) -> bytes:
     import spacy
 
     try:
-        pipeline = spacy.load(name)
+        pipeline = spacy.load(name, exclude=_NOT_STORED)
     except OSError as error:
         if "/" in name:
             raise SluError(f"{name} is not a folder with a spaCy pipeline.") from error
@@ -46,18 +46,29 @@ class SpacyHeads:
     """Parses with a packed pipeline, which is built on first use."""
 
     def __init__(self, packed: bytes) -> None:
-        self.packed = packed
+        self._packed = packed
         self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.packed,)
+        return type(self), (self._packed,)
+
+    def to_bytes(self) -> bytes:
+        return self._packed
+
+    @classmethod
+    def from_bytes(cls, packed: bytes) -> "SpacyHeads":
+        zipfile.ZipFile(io.BytesIO(packed)).close()  # Damage shows now, and not on first use.
+        return cls(packed)
 
     @cached_property
     def _pipeline(self) -> Any:
         import spacy
 
-        with zipfile.ZipFile(io.BytesIO(self.packed)) as files:
+        with zipfile.ZipFile(io.BytesIO(self._packed)) as files:
             config = spacy.util.load_config_from_str(files.read("config.cfg").decode())
+            # Building a language's tokenizer takes longer than all the rest.
+            spacy.registry.tokenizers.register("slu.none", func=lambda: lambda pipeline: None)
+            config["nlp"]["tokenizer"] = {"@tokenizers": "slu.none"}
             pipeline = spacy.util.load_model_from_config(config)
             return pipeline.from_bytes(files.read("pipeline.bin"), exclude=_NOT_STORED)
 

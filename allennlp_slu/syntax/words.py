@@ -14,13 +14,17 @@ from allennlp_slu.errors import ArchiveError, Refusal
 # Stored with every model. A change to how any text splits needs a new version, beside this one.
 VERSION = 1
 
-_CJK = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\u30fc\uff70"
+# The scripts that are written without spaces. Korean has them.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\u30fc\uff70"
+_CJK = rf"{_UNSPACED}\p{{Hangul}}"
 _LETTER = rf"[\p{{L}}--[{_CJK}]]"
 # `\X` is a whole grapheme, which keeps combining marks and emoji sequences together.
 _WORD = regex.compile(
     rf"['’][sS](?!{_LETTER}|\p{{M}}|\p{{N}})|(?:(?={_LETTER})\X)+|(?:(?=\p{{N}})\X)+|\X", regex.V1
 )
 _GRAPHEME = regex.compile(r"\X")
+# With their own punctuation, in full width.
+_TOUCHING = regex.compile(rf"[{_UNSPACED}\u3001-\u303f\uff01-\uff60]")
 _CHUNK = re.compile(r"\S+")
 
 
@@ -47,22 +51,34 @@ def locate(words: Sequence[str], text: str) -> tuple[Word, ...]:
     return tuple(located)
 
 
+def as_written(words: Iterable[str]) -> tuple[Word, ...]:
+    """Words that came with no text, where they would stand: apart, unless Chinese or Japanese."""
+    placed = [Word("", 0, 0)]
+    for word in words:
+        previous = placed[-1]
+        start = previous.end + bool(
+            previous.text and not _TOUCHING.search(previous.text[-1] + word[:1])
+        )
+        placed.append(Word(word, start, start + len(word)))
+    return tuple(placed[1:])
+
+
 @dataclass(frozen=True)
 class Splitter:
     """Breaks at whitespace, punctuation, letter/digit changes and each CJK character.
 
-    A model trained on given words must see such words again. For it, `peel_only` splits off just
-    the punctuation at a word's ends, and the words in `kept` (case-folded) stay whole.
+    A model trained on given words must see such words again. For it, `edge_punctuation_only`
+    splits off just the punctuation at a word's ends. The words in `kept` (case-folded) stay whole.
     """
 
-    peel_only: bool = False
+    edge_punctuation_only: bool = False
     kept: frozenset[str] = frozenset()
 
     @classmethod
-    def fit(cls, given_words: Iterable[str], peel_only: bool) -> "Splitter":
-        plain = cls(peel_only)
+    def fit(cls, given_words: Iterable[str], edge_punctuation_only: bool) -> "Splitter":
+        plain = cls(edge_punctuation_only)
         broken = (word for word in set(given_words) if len(plain.split(word)) > 1)
-        return cls(peel_only, frozenset(word.casefold() for word in broken))
+        return cls(edge_punctuation_only, frozenset(word.casefold() for word in broken))
 
     def split(self, text: str) -> tuple[Word, ...]:
         words = []
@@ -76,12 +92,12 @@ class Splitter:
     def _split_chunk(self, chunk: str) -> list[str]:
         if chunk.isascii() and chunk.isalpha():
             return [chunk]
-        if self.peel_only or self.kept:
+        if self.edge_punctuation_only or self.kept:
             parts: list[str] = _GRAPHEME.findall(chunk)
             inner = [index for index, part in enumerate(parts) if part[0].isalnum()]
             first, last = (inner[0], inner[-1] + 1) if inner else (0, 1)
             spans = list(self._kept_spans(parts, first, last))
-            if spans or self.peel_only:
+            if spans or self.edge_punctuation_only:
                 start, end = max(spans, key=lambda span: span[1] - span[0], default=(first, last))
                 return [*parts[:start], "".join(parts[start:end]), *parts[end:]]
         return _WORD.findall(chunk)
@@ -98,7 +114,7 @@ class Splitter:
         return max(map(len, self.kept), default=0)
 
     def to_bytes(self) -> bytes:
-        name = "given_words" if self.peel_only else "standard"
+        name = "given_words" if self.edge_punctuation_only else "standard"
         return json.dumps({"name": name, "version": VERSION, "kept": sorted(self.kept)}).encode()
 
     @classmethod
@@ -110,3 +126,8 @@ class Splitter:
                 "which is newer than this release. Upgrade allennlp-slu."
             )
         return cls(stored["name"] == "given_words", frozenset(stored["kept"]))
+
+
+def folded(text: str) -> str:
+    """The text without regard to letter case or spacing."""
+    return " ".join(text.casefold().split())

@@ -3,14 +3,18 @@
 import math
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from allennlp.training import GradientDescentTrainer
 from allennlp.training.callbacks import TrainerCallback
 from tqdm import tqdm
 
+from allennlp_slu.compat.console import is_silent, say
+from allennlp_slu.pipeline.evaluation import Answer
+
 _HEADLINE = ("loss", "accuracy", "intent_accuracy", "slot_f1", "overall_accuracy")
+_FEW_ROWS = 50
 
 
 def describe(metrics: Mapping[str, Any], prefix: str, every: bool = False) -> str:
@@ -28,6 +32,19 @@ def describe(metrics: Mapping[str, Any], prefix: str, every: bool = False) -> st
     return ", ".join(f"{name} {scores[name]:.4f}" for name in _HEADLINE if name in scores)
 
 
+def describe_calibration(validation: Sequence[Answer], threshold: float) -> str:
+    inside = [not frame.intents for gold, frame in validation if gold.intents]
+    outside = [not frame.intents for gold, frame in validation if gold.intents == ()]
+    summary = f"Calibrated on {len(validation)} validation utterances."
+    if inside or outside:
+        summary += f" At the threshold {threshold:.3g}, the model abstains on {sum(inside)} of"
+        summary += f" the {len(inside)} in scope"
+        summary += f" and {sum(outside)} of the {len(outside)} out of scope." if outside else "."
+    if len(validation) < _FEW_ROWS:
+        summary += " That is little data, so try the threshold on real utterances."
+    return summary
+
+
 class Progress(TrainerCallback):
     """A progress bar on stderr during each epoch, and a line of scores on stdout after it."""
 
@@ -41,10 +58,9 @@ class Progress(TrainerCallback):
         if is_primary:
             done = trainer._start_after_epochs_completed
             resuming = f", resuming after epoch {done}" if done else ""
-            print(
+            say(
                 f"Training on {trainer.cuda_device} for {trainer._num_epochs} epochs{resuming}. "
-                f"The log is in {self.serialization_dir}.",
-                flush=True,
+                f"The log is in {self.serialization_dir}."
             )
 
     def on_batch(
@@ -69,6 +85,7 @@ class Progress(TrainerCallback):
                 initial=batch_number - 1,
                 unit="batch",
                 leave=False,
+                disable=is_silent() and not sys.stderr.isatty(),
                 mininterval=0.1 if sys.stderr.isatty() else 30,
             )
         self._bar.set_postfix_str(f"loss {batch_metrics['loss']:.4f}", refresh=False)
@@ -91,7 +108,7 @@ class Progress(TrainerCallback):
                 *([f"dev {dev}"] if dev else []),
                 f"{time.monotonic() - self._started:.0f} s",
             ]
-            print(" | ".join(parts), flush=True)
+            say(" | ".join(parts))
         self._started = time.monotonic()
 
     def on_end(self, trainer: GradientDescentTrainer, **_: Any) -> None:

@@ -1,6 +1,10 @@
 """Varies the training data's slot values in every batch."""
 
 import contextlib
+import random
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from allennlp.common.checks import ConfigurationError
@@ -9,9 +13,66 @@ from allennlp.data.data_loaders import MultiProcessDataLoader
 from allennlp.training import GradientDescentTrainer
 from allennlp.training.callbacks import TrainerCallback
 
-from allennlp_slu.corpus.slot_pool import SlotPool
+from allennlp_slu.corpus.tags import OUTSIDE, slots_from_tags, tags_from_slots
+from allennlp_slu.corpus.utterance import Utterance
 from allennlp_slu.data import SluReader
 from allennlp_slu.errors import DataError
+from allennlp_slu.syntax.words import Word, locate
+
+
+def _runs(utterance: Utterance) -> list[tuple[str | None, tuple[Word, ...]]]:
+    """The words in order, grouped by slot. Each outside word stands alone, with no kind."""
+    runs: list[tuple[str | None, tuple[Word, ...]]] = []
+    for word, tag in zip(utterance.words or (), tags_from_slots(utterance), strict=True):
+        if tag[0] == "I":
+            runs[-1] = runs[-1][0], (*runs[-1][1], word)
+        else:
+            runs.append((None if tag == OUTSIDE else tag[2:], (word,)))
+    return runs
+
+
+def _wording(run: tuple[Word, ...], text: str) -> tuple[tuple[str, ...], str]:
+    return tuple(word.text for word in run), text[run[0].start : run[-1].end]
+
+
+class SlotPool:
+    """The distinct texts of each slot and role, by intent.
+
+    A slot's text can decide the intent ("find the *album*", "find the *cinema*"), so texts move
+    only between utterances that share one. The utterances must have their words.
+    """
+
+    def __init__(self, utterances: Iterable[Utterance]) -> None:
+        seen: dict[tuple[str, str | None], set[tuple[tuple[str, ...], str]]] = defaultdict(set)
+        for utterance in utterances:
+            for kind, words in _runs(utterance):
+                if kind is not None:
+                    for intent in utterance.intents or [None]:
+                        seen[kind, intent].add(_wording(words, utterance.text))
+        self._texts = {key: sorted(texts) for key, texts in seen.items()}
+
+    def swapped(self, utterance: Utterance, probability: float) -> Utterance:
+        """One of the pool's utterances, with each slot's text drawn anew with this probability.
+
+        If anything changed, it has no `heads`. It keeps its spacing, which the encoder sees.
+        """
+        words: list[str] = []
+        tags: list[str] = []
+        text, position = "", 0
+        for kind, placed in _runs(utterance):
+            run, written = _wording(placed, utterance.text)
+            if kind is not None and random.random() < probability:
+                intent = random.choice(utterance.intents or [None])
+                run, written = random.choice(self._texts[kind, intent])
+            text += utterance.text[position : placed[0].start] + written
+            position = placed[-1].end
+            words += run
+            tags += [OUTSIDE] if kind is None else [f"B-{kind}"] + [f"I-{kind}"] * (len(run) - 1)
+        if words == utterance.word_texts:
+            return utterance
+        located = locate(words, text)
+        slots = slots_from_tags(tags, located)
+        return replace(utterance, text=text, words=located, slots=slots, heads=None)
 
 
 @TrainerCallback.register("slot_swapping")

@@ -1,4 +1,5 @@
 import logging
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +12,19 @@ from allennlp.models.archival import Archive, load_archive
 from allennlp.training import GradientDescentTrainer
 from allennlp.training.util import evaluate
 
+from allennlp_slu.compat.console import say
+from allennlp_slu.corpus.downloads import WORD_VECTORS, cached
+from allennlp_slu.corpus.utterance import Utterance
+from allennlp_slu.data.reader import SluReader
 from allennlp_slu.errors import DataError
-from allennlp_slu.frames.calibration import Calibration
 from allennlp_slu.models import JointSlu
-from allennlp_slu.training.calibration_step import calibrate_run
-from allennlp_slu.training.progress import Progress, describe
+from allennlp_slu.pipeline.answering import Answerer
+from allennlp_slu.pipeline.calibration.calibration import Calibration
+from allennlp_slu.pipeline.calibration.fitting import fit_calibration, reference_rows, scored
+from allennlp_slu.pipeline.evaluation import Answer, FrameCounts
+from allennlp_slu.pipeline.stored_files import StoredFiles
+from allennlp_slu.predictors.torch_network import answerer_of
+from allennlp_slu.training.progress import Progress, describe, describe_calibration
 from allennlp_slu.training.recovery import ExactRecovery, discard_partial_checkpoints
 
 logger = logging.getLogger(__name__)
@@ -34,6 +43,7 @@ class SluTrainModel(TrainModel):
     def from_params(cls, params: Params, **extras: Any) -> "SluTrainModel":
         params.params.setdefault("datasets_for_vocab_creation", ["train"])
         params.params.setdefault("evaluate_on_test", True)
+        _use_verified_vectors(params.params.get("model"))
         if extras.get("local_rank") == 0:
             discard_partial_checkpoints(Path(extras["serialization_dir"]))
         return super().from_params(params, **extras)
@@ -41,20 +51,28 @@ class SluTrainModel(TrainModel):
     def run(self) -> dict[str, Any]:
         if isinstance(self.model, JointSlu):
             # One that a recovered or fine-tuned model brings along no longer fits its weights.
-            self.model.frame_decoder.calibration = Calibration()
+            self.model.pipeline = replace(self.model.pipeline, calibration=Calibration())
         if isinstance(self.trainer, GradientDescentTrainer):
             if isinstance(self.model, JointSlu):
                 self._check_data()
                 self.model.interaction.before_training(self.trainer.data_loader.iter_instances())
             folder = self.serialization_dir
             self.trainer._callbacks += [ExactRecovery(folder), Progress(folder)]
-        return super().run()
+        metrics = super().run()
+        # NCCL hangs unless every rank leaves. What follows is an ordinary single process.
+        if is_distributed():
+            torch.distributed.barrier()
+            torch.distributed.destroy_process_group()
+        return metrics
 
     def _check_data(self) -> None:
         """Finds now what would otherwise stop the run during or after its first epoch."""
-        if self.model.intents is not None:
-            for instance in self.trainer.data_loader.iter_instances():
-                self.model.intents.check_trainable(instance["metadata"]["utterance"])
+        outside = None
+        for instance in self.trainer.data_loader.iter_instances():
+            row = instance["metadata"]["utterance"]
+            outside = outside or (row.out_of_scope_label and (row.place, row.out_of_scope_label))
+            if self.model.intents is not None:
+                self.model.intents.check_trainable(row)
         validation = self.trainer._validation_data_loader
         first = None if validation is None else next(iter(validation.iter_instances()), None)
         if first is not None and not self.model.can_score(first):
@@ -62,49 +80,62 @@ class SluTrainModel(TrainModel):
             raise DataError(
                 f"{file} has no labels for this model, so it cannot be validation data."
             )
-        if not self._calibrates():
-            self._warn_of_out_of_scope_rows()
-            if self.model.calibration_options is not None:
-                logger.warning("With no validation data, the model is not calibrated.")
+        if outside and not self._calibrates():
+            logger.warning(
+                "%s: %r means out of scope, but a model with no `calibration` never abstains. "
+                'To learn it as an ordinary intent, give such rows `"in_scope": true`.',
+                *outside,
+            )
+        if self.model.calibration_options is not None and validation is None:
+            logger.warning("With no validation data, the model is not calibrated.")
 
     def _calibrates(self) -> bool:
         asked = isinstance(self.model, JointSlu) and self.model.calibration_options is not None
         return asked and getattr(self.trainer, "_validation_data_loader", None) is not None
 
-    def _warn_of_out_of_scope_rows(self) -> None:
-        for instance in self.trainer.data_loader.iter_instances():
-            if (row := instance["metadata"]["utterance"]).out_of_scope_label is not None:
-                logger.warning(
-                    "%s: %r means out of scope, but a model with no `calibration` never abstains. "
-                    'To learn it as an ordinary intent, give such rows `"in_scope": true`.',
-                    *(row.place, row.out_of_scope_label),
-                )
-                break
-
     def finish(self, metrics: dict[str, Any]) -> None:
-        # The other ranks have left, so from here on this is an ordinary single process.
-        if is_distributed():
-            torch.distributed.destroy_process_group()
         tests = self.evaluation_data_loader is not None and self.evaluate_on_test
-        summary = ""
+        if best := describe(metrics, "best_validation_"):
+            say(f"Kept epoch {metrics['best_epoch'] + 1}: dev {best}")
         if tests or self._calibrates():
             # What is calibrated and scored is the run as it was stored, which users will load.
             device = self.trainer.cuda_device
             cuda_device = device.index if device.type == "cuda" else -1
             archive = load_archive(self.serialization_dir, cuda_device)
             if self._calibrates():
-                figures, summary = calibrate_run(archive, self.serialization_dir)
-                metrics.update(figures)
+                metrics.update(self._calibrate(archive))
             if tests:
                 scores = self._score_test_data(archive, cuda_device)
                 metrics.update({f"test_{name}": value for name, value in scores.items()})
+                say(f"Test scores:\n{describe(metrics, 'test_', every=True)}")
         dump_metrics(str(Path(self.serialization_dir, "metrics.json")), metrics, log=True)
-        if best := describe(metrics, "best_validation_"):
-            print(f"Kept epoch {metrics['best_epoch'] + 1}: dev {best}", flush=True)
-        if summary:
-            print(summary, flush=True)
-        if test := describe(metrics, "test_", every=True):
-            print(f"Test scores:\n{test}", flush=True)
+
+    def _calibrate(self, archive: Archive) -> dict[str, float]:
+        """Stores the calibration and gives it to the model. Returns figures for metrics.json."""
+        model, config = archive.model, archive.config.as_dict(quiet=True)
+
+        def rows_of(reader: SluReader, key: str) -> tuple[Answerer, list[Utterance]]:
+            utterances = reader.read_corpus(config[key]).utterances
+            return answerer_of(model, reader), utterances[: reader.max_instances]
+
+        rows = scored(*rows_of(archive.validation_dataset_reader, "validation_data_path"))
+        references = reference_rows(*rows_of(archive.dataset_reader, "train_data_path"))
+        share = model.calibration_options.out_of_scope_share
+        fitted = fit_calibration(model.pipeline.labels, rows, *references, share)
+        model.pipeline = replace(model.pipeline, calibration=fitted)
+        # The reader's parts are this run's, even where the model came from another archive.
+        folder = StoredFiles(self.serialization_dir).versioned_folder()
+        replace(archive.dataset_reader.pipeline, calibration=fitted).to_disk(folder)
+
+        answers = [Answer(gold, model.pipeline.decode(gold, scores)) for gold, scores in rows]
+        say(describe_calibration(answers, fitted.threshold))
+        counts = FrameCounts.of(answers)
+        return {
+            **{f"calibrated_validation_{name}": value for name, value in counts.scores().items()},
+            "intent_temperature": fitted.intent_temperature,
+            "slot_temperature": fitted.slot_temperature,
+            "threshold": fitted.threshold,
+        }
 
     def _score_test_data(self, archive: Archive, cuda_device: int) -> dict[str, Any]:
         config = archive.config
@@ -115,3 +146,11 @@ class SluTrainModel(TrainModel):
         )
         loader.index_with(archive.model.vocab)
         return evaluate(archive.model, loader, cuda_device, self.batch_weight_key)
+
+
+def _use_verified_vectors(config: Any) -> None:
+    """Puts a checked copy in the place of each `pretrained_file` whose hash we know."""
+    for key, value in config.items() if isinstance(config, dict) else ():
+        if key == "pretrained_file" and (download := WORD_VECTORS.get(value)):
+            config[key] = str(cached(download.url.rpartition("/")[2], download))
+        _use_verified_vectors(value)

@@ -5,6 +5,7 @@ import torch
 from allennlp.common import Params
 from allennlp.common.util import int_to_device
 from allennlp.training import GradientDescentTrainer, Trainer
+from allennlp.training.callbacks import ConsoleLoggerCallback, TrainerCallback
 from allennlp.training.metric_tracker import MetricTracker
 
 from allennlp_slu.models import JointSlu
@@ -24,6 +25,12 @@ class _LatestOfTheBest(MetricTracker):
             self._is_best_so_far, self.best_epoch = True, self._epoch_number - 1
 
 
+def _may_log(callback: TrainerCallback) -> bool:
+    """Whether it may read the gradients' norm. Ours and the default one do not."""
+    ours = type(callback).__module__.startswith("allennlp_slu.")
+    return not ours and type(callback) is not ConsoleLoggerCallback
+
+
 @Trainer.register("slu", constructor="from_partial_objects")
 class SluTrainer(GradientDescentTrainer):
     """AllenNLP's trainer, with mixed precision on a GPU and none on a CPU.
@@ -36,6 +43,8 @@ class SluTrainer(GradientDescentTrainer):
 
     _ddp_wrapped_model: Any
     _cpu_bfloat16 = False
+    # The batches since the last step of the optimizer.
+    _accumulated = 0
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         device = kwargs.get("cuda_device")
@@ -58,8 +67,29 @@ class SluTrainer(GradientDescentTrainer):
         return trainer
 
     def batch_outputs(self, batch: Any, for_training: bool) -> dict[str, torch.Tensor]:
+        self._accumulated += for_training
         with torch.autocast("cpu", torch.bfloat16, enabled=for_training and self._cpu_bfloat16):
             return super().batch_outputs(batch, for_training)
+
+    def _train_epoch(self, epoch: int) -> dict[str, float]:
+        self._accumulated = 0
+        return super()._train_epoch(epoch)
+
+    def rescale_gradients(self) -> float | None:
+        """Runs once for each step, when its batches' gradients are in."""
+        batches, self._accumulated = self._accumulated, 0
+        parameters = [each for each in self.model.parameters() if each.grad is not None]
+        # With a gradient scaler, the stock trainer sums the batches where it should average them.
+        if self._scaler is not None and batches > 1:
+            torch._foreach_div_([each.grad for each in parameters], batches)
+        sharded = self._ddp_wrapped_model is not None and self._ddp_wrapped_model.is_sharded
+        if isinstance(self._grad_norm, bool) or sharded or any(map(_may_log, self._callbacks)):
+            return super().rescale_gradients()
+        # The stock method also fetches the norm for the callbacks, and so waits for a GPU.
+        if self._scaler is not None:
+            self._scaler.unscale_(self.optimizer)
+        torch.nn.utils.clip_grad_norm_(parameters, self._grad_norm)
+        return None
 
     def _validation_loss(self, epoch: int) -> Any:
         """Lets each rank finish its share. The stock loop stops all when the first runs out."""

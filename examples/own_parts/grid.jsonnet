@@ -1,5 +1,5 @@
 // From this folder: allennlp-slu experiment grid.jsonnet -o runs/mine --include-package my_parts
-local base = (import "../../training_configs/slu.libsonnet") + { data:: "home-assistant" };
+local base = (import "allennlp_slu/recipe.libsonnet") + { data:: "home-assistant", syntax:: true };
 {
   seeds: [1, 2, 3],
   baseline: "dcfm",

@@ -1,5 +1,7 @@
+import os
+
 from tests.corpus.marked import FORMATS, saved
-from tests.running import slu_command
+from tests.running import new_process, slu_command
 
 
 def test_clean_data_gets_its_counts_and_no_findings(tmp_path):
@@ -45,3 +47,11 @@ def test_a_long_list_is_cut_with_a_count_unless_all_is_asked(tmp_path):
     path = saved(tmp_path, "d.csv", "text,intent\n" + "hi,greet\n" * 31)
     assert "And 10 more." in slu_command("check", path).out
     assert slu_command("check", path, "--all").out.count("is also at") == 30
+
+
+def test_a_console_that_cannot_show_a_label_gets_escapes(tmp_path):
+    data = saved(tmp_path, "d.csv", "text,intent\n明天,天气\n")
+    result = new_process(
+        "allennlp-slu", "check", data, env=os.environ | {"PYTHONIOENCODING": "cp1252"}
+    )
+    assert (result.code, result.err, r"\u5929\u6c14" in result.out) == (0, "", True)

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from allennlp_slu.commands.output import json_line
-from allennlp_slu.corpus.markup import Chunk, joined
+from allennlp_slu.corpus.formats.parsing.json_rows import json_line
+from allennlp_slu.corpus.formats.parsing.markup import Chunk, joined
 from allennlp_slu.corpus.sources import read_utterances
 from allennlp_slu.corpus.utterance import Utterance
 from tests import tiny

@@ -3,7 +3,7 @@ import numpy
 import pytest
 
 import allennlp_slu
-from allennlp_slu.predictors.attention import record_attention
+from allennlp_slu.reports.attention_recording import record_attention
 from allennlp_slu.syntax.masks import MaskRule
 from tests.running import slu_command, train
 

@@ -4,8 +4,9 @@ import pytest
 from allennlp.common import Params
 
 import allennlp_slu
-from allennlp_slu.recipes import encoders
+from allennlp_slu.recipes.settings import ENGLISH, MULTILINGUAL
 from tests import tiny
+from tests.building import evaluated
 from tests.corpus.marked import FORMATS, saved
 from tests.running import allennlp_command, slu_command
 
@@ -69,9 +70,35 @@ def test_the_model_follows_the_data(tmp_path):
     slots_only = saved(tmp_path, "s.csv", "text\nto [Oslo](city)\n")
     sources = ("slu://trec6/train", "slu://mixsnips/train", slots_only)
     single, multi, tagger = (init("--train", each)[0]["model"] for each in sources)
-    assert single["intents"] == {"decoder": {"type": "lclr"}}
+    assert (single["intents"]["decoder"], single["intents"]["multi"]) == ({"type": "lclr"}, False)
     assert (multi["intents"]["multi"], multi["slots"]["crf"]) == (True, True)
-    assert ("slots" in single, "intents" in tagger, "slots" in tagger) == (False, False, True)
+    assert (single["slots"], tagger["intents"], tagger["slots"]["crf"]) == (None, None, True)
+
+
+def settings(config):
+    """Without what only states a default."""
+    if not isinstance(config, dict):
+        return config
+    return {key: settings(value) for key, value in config.items() if value not in (None, False)}
+
+
+def test_the_recipe_is_the_one_that_the_release_wrote_out():
+    now, _ = init("--train", "slu://home-assistant/dev")
+    then = Params.from_file(tiny.ROOT / "fixtures/releases/0.1.0/init.jsonnet").params
+    defaults = {"datasets_for_vocab_creation": ["train"], "evaluate_on_test": True}
+    assert settings(now) == settings(then) | defaults
+
+
+@pytest.mark.parametrize("slots", [False, True])
+def test_a_grid_over_the_recipe_measures_what_users_get(tmp_path, slots):
+    rows = "".join(f"to {f'[{n}](gate)' if slots else n},i{n % 2}\n" for n in range(2000))
+    data = saved(tmp_path, "d.csv", f"text,intent\n{rows}")
+    config, _ = init("--train", data, "--epochs", 10)
+    fields = f"data:: 'x', slots:: {str(slots).lower()}, decoder:: {{type: 'lclr'}}"
+    recipe = evaluated(f"(import 'allennlp_slu/recipe.libsonnet') + {{{fields}}}")
+    assert {key for key in recipe if recipe[key] != config[key]} == {
+        f"{split}_data_path" for split in ("train", "validation", "test")
+    }
 
 
 def test_given_validation_data_nothing_is_held_out():
@@ -83,10 +110,10 @@ def test_given_validation_data_nothing_is_held_out():
 @pytest.mark.parametrize(
     ("text", "flags", "encoder"),
     [
-        ("hello", [], encoders.ENGLISH),
-        ("hello", ["--language", "en-GB"], encoders.ENGLISH),
-        ("hallo", ["--language", "de"], encoders.MULTILINGUAL),
-        ("明天去上海", [], encoders.MULTILINGUAL),
+        ("hello", [], ENGLISH),
+        ("hello", ["--language", "en-GB"], ENGLISH),
+        ("hallo", ["--language", "de"], MULTILINGUAL),
+        ("明天去上海", [], MULTILINGUAL),
     ],
 )
 def test_the_language_chooses_the_encoder(tmp_path, text, flags, encoder):

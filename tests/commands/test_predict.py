@@ -8,7 +8,7 @@ import pytest
 
 import allennlp_slu
 from tests import tiny
-from tests.running import BIN, allennlp_command, new_process, slu_command, train
+from tests.running import BIN, allennlp_command, slu_command, train, warm_process
 
 LINES = [
     b"\xef\xbb\xbfwho wrote it",
@@ -84,9 +84,9 @@ def test_limits_and_mistakes_on_the_command_line(run):
     assert missing == (1, "", "Error: Cannot read missing.txt: No such file or directory.\n")
 
 
-def test_the_console_script_answers_each_line_as_it_arrives(run):
+def test_the_console_script_answers_each_line_as_it_arrives():
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-    with subprocess.Popen([BIN / "allennlp-slu", "predict", run], **pipes) as process:
+    with subprocess.Popen([BIN / "allennlp-slu", "predict", tiny.EXPORTED], **pipes) as process:
         for text in ("first", "second"):
             process.stdin.write(f"{text}\n".encode())
             process.stdin.flush()
@@ -106,18 +106,17 @@ def test_progress_shows_on_a_terminal_and_stays_off_stdout(tmp_path):
 
 
 def test_nothing_is_kept_for_each_new_word(monkeypatch):
-    monkeypatch.setattr("allennlp_slu.syntax.pieces._MOST_KNOWN", 50)
+    monkeypatch.setattr("allennlp_slu.syntax.pieces._REMEMBERED", 50)
     model = allennlp_slu.load(tiny.EXPORTED)
-    contents = model.answerer._contents
-    strings = contents.parts.preparer.parser._pipeline.vocab.strings
+    vocab = model.answerer.pipeline.parser._pipeline.vocab
     model.parse("hello")
-    before, room = len(strings), len(contents.parts.preparer.parser._pipeline.vocab) + 50
-    monkeypatch.setattr("allennlp_slu.syntax.spacy_heads._MOST_KEPT", room)
+    before = len(vocab.strings)
+    monkeypatch.setattr("allennlp_slu.syntax.spacy_heads._MOST_KEPT", len(vocab) + 50)
     words = map("".join, itertools.permutations("abcdef"))
     assert sum(1 for _ in model.parse_many(words)) == 720
     # A word brings its prefix, suffix and shape along.
-    assert before + 50 <= len(strings) <= before + 4 * 50
-    assert len(contents.tokenizer._known) <= 50
+    assert before + 50 <= len(vocab.strings) <= before + 4 * 50
+    assert model.answerer.network._tokenizer._remembered.cache_info().currsize == 50
 
 
 OWN_FUSER = """
@@ -136,7 +135,9 @@ def test_a_users_own_part_is_found_through_the_plugins_file(config, tmp_path, mo
     monkeypatch.chdir(tmp_path)
     (tmp_path / "my_parts.py").write_text(OWN_FUSER)
     train(config("{fuser:: 'product'}"), tmp_path / "run", "--include-package", "my_parts")
-    without = new_process("allennlp-slu", "predict", "run", input="hi")
+    without = warm_process("allennlp-slu", "predict", "run", stdin="hi")
     assert (without.code, "--include-package" in without.err) == (1, True)
     (tmp_path / ".allennlp_plugins").write_text("my_parts\n")
-    assert json.loads(new_process("allennlp-slu", "predict", "run", input="hi").out)["text"] == "hi"
+    assert (
+        json.loads(warm_process("allennlp-slu", "predict", "run", stdin="hi").out)["text"] == "hi"
+    )

@@ -1,6 +1,7 @@
 """`setup` with the installers replaced. `make test-install` runs the real ones."""
 
 import subprocess
+import sys
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -13,18 +14,22 @@ from tests.running import slu_command
 @pytest.fixture
 def bare(monkeypatch, tmp_path):
     """An environment with nothing installed, whose commands are recorded and not run."""
-    state = SimpleNamespace(commands=[], code=0, micromamba=None)
+    state = SimpleNamespace(commands=[], failing=(), programs=set())
 
     def run(command, check):
         state.commands.append(" ".join(command[1:]))
+        if any(word in command for word in state.failing):
+            return SimpleNamespace(returncode=1)
         if "-p" in command:
             for name in ("en_core_web_lg", "en_core_web_lg-3.8.0.dist-info", "conda-meta"):
                 Path(command[command.index("-p") + 1], name).mkdir(parents=True)
-        return SimpleNamespace(returncode=state.code)
+        return SimpleNamespace(returncode=0)
 
     monkeypatch.setattr(subprocess, "run", run)
     monkeypatch.setattr(setup, "_version", lambda name: None)
-    monkeypatch.setattr(setup.shutil, "which", lambda name: state.micromamba)
+    monkeypatch.setattr(
+        setup.shutil, "which", lambda name: name if name in state.programs else None
+    )
     monkeypatch.setattr(setup.sysconfig, "get_path", lambda name: str(tmp_path))
     return state
 
@@ -46,7 +51,7 @@ def test_it_installs_without_pins_and_prints_what_it_runs(bare):
 
 
 def test_micromamba_brings_the_pipeline_from_conda_forge(bare, tmp_path):
-    bare.micromamba = "micromamba"
+    bare.programs = {"micromamba"}
     assert slu_command("setup", "--parser", "en_core_web_lg").code == 0
     assert "--no-deps --override-channels -c conda-forge" in bare.commands[1]
     assert bare.commands[1].endswith("spacy-model-en_core_web_lg=3.8")
@@ -54,8 +59,36 @@ def test_micromamba_brings_the_pipeline_from_conda_forge(bare, tmp_path):
     assert copied == ["en_core_web_lg", "en_core_web_lg-3.8.0.dist-info"]
 
 
+def test_when_micromamba_fails_spacy_downloads(bare):
+    bare.programs, bare.failing = {"micromamba"}, ["micromamba"]
+    assert slu_command("setup").code == 0
+    assert bare.commands[2:] == ["-m spacy download en_core_web_sm"]
+
+
+@pytest.mark.parametrize("has_uv", [True, False])
+def test_without_pip_it_takes_uv_or_brings_pip(bare, monkeypatch, has_uv):
+    bare.programs = {"uv"} if has_uv else set()
+    monkeypatch.setattr(
+        "importlib.util.find_spec", lambda name: "-m ensurepip" in bare.commands or None
+    )
+    assert slu_command("setup").code == 0
+    here = f"--python {sys.executable}"
+    assert bare.commands == (
+        [
+            f"pip install {here} --no-deps allennlp==2.10.1",
+            f"-m spacy download en_core_web_sm {here}",
+        ]
+        if has_uv
+        else [
+            "-m ensurepip",
+            "-m pip install --no-deps allennlp==2.10.1",
+            "-m spacy download en_core_web_sm",
+        ]
+    )
+
+
 def test_a_failed_step_stops_with_its_command(bare):
-    bare.code = 1
+    bare.failing = ["pip"]
     result = slu_command("setup")
     assert (result.code, len(bare.commands)) == (1, 1)
     assert "This command failed" in result.err

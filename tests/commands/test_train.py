@@ -5,7 +5,7 @@ import torch
 
 import allennlp_slu
 from tests import tiny
-from tests.running import allennlp_command, new_process, train
+from tests.running import allennlp_command, new_process, train, warm_process
 
 
 @pytest.fixture
@@ -44,7 +44,7 @@ def test_the_same_config_gives_the_same_model_in_another_process(config, tmp_pat
     changes = "{epochs:: 2, batch_size:: 4, trainer+: {cuda_device: -1}}"
     train(config(changes), tmp_path / "a")
     train(config(f"{changes} + {{seed:: 2}}"), tmp_path / "c")
-    assert new_process("allennlp", "train", "a.jsonnet", "-s", "b", cwd=tmp_path).code == 0
+    assert warm_process("allennlp", "train", tmp_path / "a.jsonnet", "-s", tmp_path / "b").code == 0
     a, b, c = (torch.load(tmp_path / name / "best.th") for name in "abc")
     assert all(a[name].equal(b[name]) for name in a)
     assert not all(a[name].equal(c[name]) for name in a)

@@ -17,6 +17,7 @@ import torch
 import transformers
 from allennlp.common import Params, cached_transformers
 from allennlp.common.push_to_hf import HfFolder
+from allennlp.common.util import import_module_and_submodules
 from allennlp.data import Token, Vocabulary
 from allennlp.data.data_loaders import MultiProcessDataLoader
 from allennlp.data.image_loader import TorchImageLoader
@@ -190,3 +191,14 @@ def test_allennlp_models_registers_everything_without_the_network(fresh_process)
     *models, rouge_is_left_behind = fresh_process.out.split()
     assert {"crf_tagger", "biaffine_parser", "joint_slu"} <= set(models)
     assert rouge_is_left_behind == "False"
+
+
+def test_importing_a_plugin_runs_none_of_the_users_scripts(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "export.py").write_text("raise SystemExit('ran')")
+    (tmp_path / "walked/export").mkdir(parents=True)
+    for name in ("__init__.py", "export/__init__.py", "export/deep.py", "export/_private.py"):
+        (tmp_path / "walked" / name).touch()
+    import_module_and_submodules("walked")
+    imported = {name for name in sys.modules if name.startswith("walked")}
+    assert imported == {"walked", "walked.export", "walked.export.deep"}

@@ -6,8 +6,9 @@ import pytest
 
 from allennlp_slu.corpus.read_options import ReadOptions
 from allennlp_slu.corpus.sources import read_corpus, read_utterances
+from allennlp_slu.corpus.utterance import synonyms_in
 from allennlp_slu.errors import DataError
-from allennlp_slu.frames.slot_values import SlotValues
+from allennlp_slu.values.synonyms import SlotValues
 from tests import tiny
 from tests.corpus.marked import FORMATS, marked, saved
 
@@ -45,7 +46,7 @@ def test_each_format_is_recognised_and_read(tmp_path, source, windows):
 
 @pytest.mark.parametrize("name", ["snips.yaml", "snips_dataset.json"])
 def test_snips_synonyms_serve_their_entitys_slots(name):
-    values = SlotValues.fit(read_corpus(FORMATS / name, ReadOptions()))
+    values = SlotValues.fit(synonyms_in(read_corpus(FORMATS / name, ReadOptions())))
     assert [values.value_of(slot, "kbh") for slot in ("to", "day")] == ["Copenhagen", "kbh"]
 
 
@@ -108,6 +109,7 @@ BOMB = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
         ("d.jsonl", '{"annot_utt": "[a : [b : c] d]"}', "line 1: slots overlap"),
         ("d.conll", "1\ta\tx\tO\n2\tb\ty\tO", "line 2: the intent is 'y' here"),
         ("d.conll", "1\ta\tx\tO\n1\tb\tx\tO", "line 2: expected word 2"),
+        ("d.conll", "1\t\tx\tB-a", "line 1: the word is blank"),
         ("d.conll", "1\ta\tx", "line 1: expected four columns"),
         ("d.yml", "type: intent\nname: a\nutterances:\n- [city]", "line 4: an utterance must be"),
     ],
@@ -116,6 +118,13 @@ BOMB = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
 def test_a_bad_file_is_refused_with_its_line(tmp_path, name, content, message):
     with pytest.raises(DataError, match=message):
         read_utterances(saved(tmp_path, name, content))
+
+
+def test_a_blank_word_in_conll_is_a_space(tmp_path, caplog):
+    content = "# text = 这  本\n1\t这\tx\tB-a\n2\t\tx\tO\n3\t本\tx\tO"
+    (row,) = read_utterances(saved(tmp_path, "d.conll", content))
+    assert (marked(row), row.word_texts) == (("[这](a)  本", ("x",)), ["这", "本"])
+    assert "line 3: a blank word" in caplog.text
 
 
 def test_a_modest_alias_is_followed(tmp_path):

@@ -1,17 +1,21 @@
 import hashlib
 import shutil
 import threading
+import zipfile
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from allennlp.models.archival import load_archive
 
-from allennlp_slu.corpus import benchmarks
-from allennlp_slu.corpus.downloads import Download, cache_folder
+from allennlp_slu.corpus import named_data
+from allennlp_slu.corpus.downloads import WORD_VECTORS, Download, cache_folder
 from allennlp_slu.corpus.sources import read_utterances
 from allennlp_slu.errors import DataError
-from tests.tiny import ROOT
+from tests.research.hosts.narrow import narrow
+from tests.running import allennlp_command
+from tests.tiny import CONFIGS, ROOT
 
 BENCHMARKS = ROOT / "fixtures/benchmarks"
 
@@ -31,7 +35,7 @@ def mirror(tmp_path, monkeypatch):
 
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-    for name in benchmarks.DOWNLOADS:
+    for name in named_data.DOWNLOADS:
         source = BENCHMARKS / name
         if source.is_dir():
             file = shutil.make_archive(served / source.name, "zip", source.parent, source.name)
@@ -39,7 +43,7 @@ def mirror(tmp_path, monkeypatch):
             file = shutil.copy(source, served / name.replace("/", "-"))
         url = f"http://127.0.0.1:{server.server_port}/{Path(file).name}"
         digest = hashlib.sha256(Path(file).read_bytes()).hexdigest()
-        monkeypatch.setitem(benchmarks.DOWNLOADS, name, Download(url, digest))
+        monkeypatch.setitem(named_data.DOWNLOADS, name, Download(url, digest))
     monkeypatch.setenv("SLU_DATA_DIR", "")
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
@@ -83,3 +87,27 @@ def test_a_data_folder_that_lacks_the_benchmark_downloads_nothing(mirror, monkey
     with pytest.raises(DataError, match="SLU_DATA_DIR is set"):
         read_utterances("slu://trec6/test")
     assert mirror.requests == []
+
+
+@pytest.mark.parametrize("genuine", [True, False])
+def test_word_vectors_are_used_only_with_their_hash(mirror, monkeypatch, tmp_path, genuine):
+    with zipfile.ZipFile(file := mirror.folder / "vectors.zip", "w") as packed:
+        packed.writestr("vectors.txt", f"play{' 0.25' * 16}\n")
+    (address,) = WORD_VECTORS
+    assert address in (CONFIGS / "hosts/co_interactive.jsonnet").read_text()
+    digest = hashlib.sha256(file.read_bytes() if genuine else b"").hexdigest()
+    served = named_data.DOWNLOADS["trec/TREC_10.label"].url.rpartition("/")[0]
+    monkeypatch.setitem(WORD_VECTORS, address, Download(f"{served}/vectors.zip", digest))
+    frozen = "{text_field_embedder+: {token_embedders+: {tokens+: {trainable: false}}}}"
+    changes = (
+        f"{{data:: 'home-assistant', embeddings:: '{address}', model+: {{backbone+: {frozen}}}}}"
+    )
+    (config := tmp_path / "c.jsonnet").write_text(narrow("co_interactive", "", changes))
+    result = allennlp_command("train", config, "-s", tmp_path / "run")
+    assert mirror.requests == ["/vectors.zip"]
+    if genuine:
+        model = load_archive(tmp_path / "run").model
+        row = model.vocab.get_token_index("play")
+        assert model.backbone.embedder.token_embedder_tokens.weight[row].tolist() == [0.25] * 16
+    else:
+        assert (result.code, "expected SHA-256" in result.err) == (1, True)

@@ -3,10 +3,10 @@ from collections import Counter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from allennlp_slu.corpus.hold_out import MOST_ROWS, divided, held_out
 from allennlp_slu.corpus.sources import read_utterances
-from allennlp_slu.corpus.utterance import Corpus, Slot, Utterance
-from allennlp_slu.frames.slot_values import SlotValues
+from allennlp_slu.corpus.splits import MOST_ROWS, divided, held_out
+from allennlp_slu.corpus.utterance import Corpus, Slot, Utterance, synonyms_in
+from allennlp_slu.values.synonyms import SlotValues
 
 
 def rows_of(**counts):
@@ -62,4 +62,6 @@ def test_a_value_given_only_in_a_held_out_row_is_still_learned():
     rows = [Utterance(f"{n}", ("a",), (Slot("s", 0, 2, value=n),)) for n in range(10, 30)]
     out, kept = divided(Corpus(rows, []))
     assert len(out.utterances) == 2
-    assert [SlotValues.fit(kept).value_of("s", row.text) for row in rows] == list(range(10, 30))
+    assert [SlotValues.fit(synonyms_in(kept)).value_of("s", row.text) for row in rows] == list(
+        range(10, 30)
+    )

@@ -1,10 +1,11 @@
 import pytest
 
-from allennlp_slu.corpus.rasa_project import find_pipeline
+from allennlp_slu.corpus.formats.rasa import find_rasa_config
 from allennlp_slu.corpus.read_options import ReadOptions
 from allennlp_slu.corpus.sources import pooled, read_corpus, read_utterances
+from allennlp_slu.corpus.utterance import synonyms_in
 from allennlp_slu.errors import DataError
-from allennlp_slu.frames.slot_values import SlotValues
+from allennlp_slu.values.synonyms import SlotValues
 from tests.corpus.marked import FORMATS, marked, saved
 
 PROJECT = FORMATS / "rasa_project"
@@ -27,7 +28,7 @@ def test_a_project_its_data_and_its_file_read_alike(path, caplog):
     assert [row.place.line for row in rows] == [5, 6, 9, 10, 11, 12, 18, 23, 26]
     assert [(slot.role, slot.group) for slot in rows[4].slots] == [("from", "1"), ("to", None)]
     assert [caplog.text.count(what) for what in ("`regex`", "`lookup`", "'metadata'")] == [1, 1, 1]
-    assert find_pipeline(path, None).untrained_extractors == [
+    assert find_rasa_config(path, None).untrained_extractors == [
         "DucklingEntityExtractor (time, number)",
         "RegexEntityExtractor",
     ]
@@ -40,7 +41,7 @@ def test_a_value_for_the_slot_wins_over_a_general_synonym(tmp_path):
         "nlu:\n- synonym: X\n  examples: |\n    - kbh\n- intent: a\n  examples: [b]",
     )
     corpus = pooled(read_corpus(each, ReadOptions()) for each in (PROJECT, extra))
-    values = SlotValues.from_bytes(SlotValues.fit(corpus).to_bytes())
+    values = SlotValues.from_bytes(SlotValues.fit(synonyms_in(corpus)).to_bytes())
     asked = [
         ("city", "KBH"),
         ("port", "KBH"),

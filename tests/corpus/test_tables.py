@@ -6,9 +6,9 @@ import openpyxl
 import pytest
 
 from allennlp_slu.corpus.sources import read_utterances
-from allennlp_slu.corpus.splitting import Limits, with_words
+from allennlp_slu.corpus.tokenizing import Limits, with_words
 from allennlp_slu.errors import DataError
-from allennlp_slu.frames.counts import gold_slots
+from allennlp_slu.pipeline.evaluation import gold_slots
 from allennlp_slu.syntax.words import Splitter
 from tests.corpus.marked import FORMATS, marked, saved
 

@@ -74,7 +74,7 @@ def test_each_worker_parses_only_its_share():
     assert sorted(shares) == list(range(1, 49))
 
 
-@pytest.mark.parametrize("start_method", ["fork", "spawn"])
+@pytest.mark.parametrize("start_method", ["fork", "forkserver"])
 def test_real_workers_read_everything_once(bert, parser, start_method):
     reader = SluReader({"tokens": SluTransformerIndexer(bert)}, SpacyParser(parser))
     alone = utterances(reader.read(DEV))
@@ -168,11 +168,13 @@ def test_several_sources_are_read_together():
         ({"text": "to paul", "words": ["to", "paul"]}, ["St", ".", "Louis", "8", "am", "!"]),
     ],
 )
-def test_the_training_data_alone_decides_the_splitter(tmp_path, row, words):
+def test_fitting_decides_the_splitter_and_reading_does_not(tmp_path, row, words):
     folder = str(tmp_path / "run")
-    trainer, validator = SluReader(serialization_dir=folder), SluReader(serialization_dir=folder)
-    list(trainer.read(write_jsonl(tmp_path / "train.jsonl", [row])))
+    trainer = SluReader(serialization_dir=folder)
+    list(trainer.read(DEV))
+    assert not (tmp_path / "run").exists()
+    trainer.fit(trainer.read_corpus([row]))
     later = [{"text": "St. Louis 8am!"}, {"words": ["8am!"]}]
-    for reader in (trainer, validator, SluReader(serialization_dir=folder)):
+    for reader in (trainer, SluReader(serialization_dir=folder)):
         instance = next(reader.read(write_jsonl(tmp_path / "dev.jsonl", later)))
         assert instance["metadata"]["words"] == words

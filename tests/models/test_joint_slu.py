@@ -7,6 +7,7 @@ from allennlp.common.testing import ModelTestCase
 
 from allennlp_slu.modules import AuxiliaryLoss, Interaction
 from allennlp_slu.modules.interactions import InteractionOutput, Stage
+from allennlp_slu.pipeline.pipeline import Pipeline
 from tests.building import check_padding_changes_nothing, untrained
 
 ROWS = [
@@ -90,6 +91,15 @@ def test_every_parameter_but_the_frozen_embeddings_gets_a_gradient(build, sat):
     learned = {n for n, p in model.named_parameters() if p.grad is not None and p.grad.any()}
     fixed = ("word_embeddings.weight", "crf._constraint_mask")
     assert learned == {n for n, _ in model.named_parameters() if not n.endswith(fixed)}
+
+
+def test_a_training_step_decodes_nothing(build, monkeypatch):
+    model, forward = build(JOINT)
+    assert len(forward(ROWS)["frames"]) == 2
+    model.get_metrics(reset=True)
+    monkeypatch.setattr(Pipeline, "decode", None)
+    model.train()
+    assert (forward(ROWS).keys() & {"loss", "frames"}, model.get_metrics()) == ({"loss"}, {})
 
 
 def test_rows_without_one_known_intent_add_no_loss_and_count_as_errors(build):

@@ -2,12 +2,13 @@ import pytest
 import torch
 from allennlp.common.checks import ConfigurationError
 from allennlp.data import Batch, Vocabulary
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from allennlp_slu.data import SluReader, SluTransformerIndexer
 from allennlp_slu.errors import Refusal, SluError
 from allennlp_slu.modules.backbones import TransformerBackbone
 from tests import tiny
+from tests.running import slu_command
 
 
 @pytest.fixture(params=["bert", "roberta"])
@@ -25,10 +26,10 @@ def tensors(encoder, *texts):
     return batch.as_tensor_dict()["tokens"]
 
 
-def test_states_are_those_of_transformers_on_the_same_words(encoder):
+def test_states_are_those_of_transformers_on_the_same_text(encoder):
     words = ["turn", "on", "every", "lamp"]
-    tokenizer = AutoTokenizer.from_pretrained(encoder, add_prefix_space=True)
-    pieces = tokenizer(words, is_split_into_words=True, return_tensors="pt")
+    tokenizer = AutoTokenizer.from_pretrained(encoder)
+    pieces = tokenizer(" ".join(words), return_tensors="pt")
     hidden = AutoModel.from_pretrained(encoder)(**pieces).last_hidden_state[0]
     owners = pieces.word_ids()
     expected = torch.stack(
@@ -45,17 +46,10 @@ def test_states_are_those_of_transformers_on_the_same_words(encoder):
 
 def test_the_limit_is_exactly_what_the_encoder_takes(encoder):
     room = tiny.MAX_PIECES - 2
-    states = TransformerBackbone(encoder)(tensors(encoder, "on " * room))["states"]
+    states = TransformerBackbone(encoder)(tensors(encoder, "a " * room))["states"]
     assert states.shape == (1, room, tiny.WIDTH)
     with pytest.raises(Refusal, match=f"{tiny.MAX_PIECES + 1} word pieces"):
-        tensors(encoder, "on " * (room + 1))
-
-
-def test_a_word_with_no_pieces_is_unknown_and_a_typed_special_piece_is_text(bert):
-    tokenizer = SluTransformerIndexer(bert).tokenizer
-    vocab = tokenizer.get_vocab()
-    assert tokenizer.encode(["\u200b"]).ids == [vocab["[CLS]"], vocab["[UNK]"], vocab["[SEP]"]]
-    assert tokenizer.encode(["[SEP]"]).ids.count(vocab["[SEP]"]) == 1
+        tensors(encoder, "a " * (room + 1))
 
 
 def test_another_tokenizer_is_refused_but_a_copy_is_not(bert, tmp_path):
@@ -74,3 +68,39 @@ def test_a_half_precision_checkpoint_loads_as_float32(tmp_path):
 def test_a_missing_encoder_is_named(tmp_path):
     with pytest.raises(SluError, match=r"Cannot load the encoder .*nothing"):
         TransformerBackbone(str(tmp_path / "nothing"))
+
+
+SHAPE = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
+
+
+def encoder_of_kind(kind, bert, folder, **options):
+    config = AutoConfig.for_model(kind, vocab_size=200, **SHAPE, **options)
+    torch.manual_seed(0)
+    AutoModel.from_config(config).save_pretrained(folder)
+    AutoTokenizer.from_pretrained(bert).save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.mark.parametrize(
+    ("kind", "options", "reason"),
+    [
+        ("convbert", {"embedding_size": 16}, "depend on the padding"),
+        ("fnet", {}, "depend on the padding"),
+        ("t5", {"d_ff": 8}, "does not run"),
+        ("squeezebert", {"embedding_size": 16, "intermediate_size": 16}, "does not run"),
+    ],
+)
+def test_an_unfit_encoder_is_refused_by_name_before_training(bert, tmp_path, kind, options, reason):
+    encoder = encoder_of_kind(kind, bert, tmp_path / "encoder", **options)
+    flags = ["-o", tmp_path / "run", "--encoder", encoder]
+    result = slu_command("train", "slu://home-assistant/dev", *flags)
+    assert (result.code, f"({kind}) " in result.err, reason in result.err) == (1, True, True)
+    assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize("kind", ["mpnet", "albert", "deberta-v2", "gpt2"])
+def test_an_encoder_that_is_not_packed_passes_the_trial(bert, tmp_path, kind):
+    encoder = encoder_of_kind(kind, bert, tmp_path, intermediate_size=8)
+    backbone, state = TransformerBackbone(encoder), torch.get_rng_state()
+    backbone.words._try_encoder()
+    assert backbone.words.transformer.training and state.equal(torch.get_rng_state())

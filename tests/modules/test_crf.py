@@ -2,7 +2,7 @@ import pytest
 import torch
 from allennlp.modules import ConditionalRandomField
 
-from allennlp_slu.modules.tasks.crf import Crf
+from allennlp_slu.modules.crf import Crf
 
 
 @pytest.mark.parametrize("scale", [1, 8])

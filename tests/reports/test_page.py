@@ -2,10 +2,11 @@
 
 import pytest
 
-from allennlp_slu.corpus.utterance import Place, Slot, Utterance
-from allennlp_slu.frames.frame import FilledSlot, Frame, Intent
+from allennlp_slu.corpus.utterance import Slot, Utterance
+from allennlp_slu.errors import Place
+from allennlp_slu.pipeline.evaluation import Answer
+from allennlp_slu.pipeline.frame import FilledSlot, Frame, Intent
 from allennlp_slu.reports import page as report
-from allennlp_slu.reports.answers import Answer
 from allennlp_slu.syntax.words import Splitter
 
 MARKUP = "<script>document.title = 'ran'</script> <img src=x> & co"

@@ -5,8 +5,10 @@ from hypothesis import strategies as st
 from allennlp_slu.errors import ArchiveError, Refusal
 from allennlp_slu.syntax.words import Splitter, locate
 
-GIVEN = Splitter.fit(["st.", "i'd", "7am", "c++", "'s", "louis", ".net"], peel_only=True)
-MIXED = Splitter.fit(["st.", "7am", "louis"], peel_only=False)
+GIVEN = Splitter.fit(
+    ["st.", "i'd", "7am", "c++", "'s", "louis", ".net"], edge_punctuation_only=True
+)
+MIXED = Splitter.fit(["st.", "7am", "louis"], edge_punctuation_only=False)
 
 
 def texts(splitter, text):

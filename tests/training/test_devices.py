@@ -1,18 +1,26 @@
 import copy
+import re
 
 import pytest
 import torch
 import transformers
+from allennlp.commands.train import TrainModel
+from allennlp.common.util import prepare_environment
 from allennlp.data import Vocabulary
 from allennlp.training.callbacks import TrainerCallback
+from more_itertools import collapse
+from torch.overrides import TorchFunctionMode
 
 import allennlp_slu
 from allennlp_slu.corpus.sources import read_utterances
+from allennlp_slu.modules import quick_dropout
 from allennlp_slu.modules.backbones.packing import piece_states
 from allennlp_slu.modules.label_decoders import Lclr
 from allennlp_slu.modules.masked_attention import MaskedAttention
 from allennlp_slu.modules.tasks import SlotTask
-from tests.running import check_stored_scores, rounded, train
+from allennlp_slu.research.experiments import running
+from allennlp_slu.training.running import evaluated
+from tests.running import check_stored_scores, rounded, slu_command, train
 
 needs_a_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 # Without a GPU, the same checks still run under the CPU's own mixed precision.
@@ -65,6 +73,80 @@ def test_a_gpu_trains_with_mixed_precision_and_predicts(config, tmp_path, option
     assert {each.name: each.confidence for each in on_gpu.ranking} == pytest.approx(
         {each.name: each.confidence for each in on_cpu.ranking}, abs=1e-3
     )
+
+
+def test_gpus_that_torch_counts_but_cannot_use_are_left_alone(config, tmp_path, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    assert "Training on cpu" in train(config("{syntax:: false}"), tmp_path / "run").out
+    train(config("{syntax:: false, trainer: {num_epochs: 1}}"), tmp_path / "stock")
+    (tmp_path / "grid.jsonnet").write_text("{seeds: [1], data: {a: {b: {trainer: {}}}}}")
+    given = []
+    monkeypatch.setattr(running, "run_grid", lambda _, __, devices, *rest: given.extend(devices))
+    assert slu_command("experiment", tmp_path / "grid.jsonnet", "-o", tmp_path / "out").code == 0
+    assert given == [-1]
+    with pytest.raises(allennlp_slu.SluError, match="no GPU 0"):
+        allennlp_slu.load(tmp_path / "run", device="cuda")
+
+
+def trainer_of(jsonnet, folder):
+    params = evaluated(jsonnet + " + {include_in_archive:: null, trainer+: {cuda_device: -1}}")
+    folder.mkdir()
+    prepare_environment(params)
+    return TrainModel.from_params(params, serialization_dir=str(folder), local_rank=0).trainer
+
+
+@pytest.mark.parametrize("clipping", ["false", "1000"])
+def test_a_gradient_scaler_averages_accumulated_batches_too(config, tmp_path, clipping):
+    # Twelve rows make a step of three batches, and then a step of one.
+    changes = f"""{{
+      syntax:: false, data_loader: {{batch_size: 3}},
+      trainer+: {{
+        num_gradient_accumulation_steps: 3, grad_norm: {clipping}, learning_rate_scheduler: null,
+        optimizer: {{type: 'sgd', lr: 0.5}},
+      }},
+    }}"""
+    weights = []
+    for name, scaler in {"plain": None, "scaled": torch.amp.GradScaler("cpu")}.items():
+        trainer = trainer_of(config(changes), tmp_path / name)
+        assert len(trainer.data_loader) % 3
+        trainer._scaler = scaler
+        trainer.train()
+        weights.append(trainer.model.state_dict())
+    torch.testing.assert_close(*weights)
+
+
+class Waits(TorchFunctionMode):
+    """Notes each call that would wait for a GPU, were the tensors on one."""
+
+    NAMES = "item|tolist|numpy|cpu|__(bool|int|float|index)__|nonzero|masked_s.*|new_tensor|.*solve"
+
+    def __init__(self):
+        super().__init__()
+        self.seen = []
+
+    def __torch_function__(self, function, types, args=(), kwargs=None):
+        name = function.__name__
+        indices = collapse([args[1]], base_type=torch.Tensor) if name == "__getitem__" else ()
+        by_mask = any(getattr(each, "dtype", None) == torch.bool for each in indices)
+        if by_mask or re.fullmatch(self.NAMES, name):
+            self.seen.append(name)
+        return function(*args, **kwargs or {})
+
+
+def test_a_training_step_waits_only_for_the_lengths_and_the_loss(config, tmp_path, monkeypatch):
+    monkeypatch.setattr(quick_dropout, "_is_quick", lambda *_: False)  # As on a GPU.
+    changes = """{
+      data:: 'home-assistant', slots:: true, crf:: true, decoder:: {type: 'lclr', basis_dim: 48},
+      multi:: true, max_intents:: 2, slot_swapping:: 0.5,
+      data_loader: {batch_size: 16, batches_per_epoch: 2},
+    }"""
+    trainer = trainer_of(config(changes), tmp_path / "run")
+    for callback in trainer._callbacks:
+        callback.on_start(trainer)
+    with Waits() as waits:
+        trainer._train_epoch(0)
+    assert waits.seen == ["tolist", "__bool__", "item"] * 2
 
 
 def in_mixed_precision(module, device, compute, *inputs):

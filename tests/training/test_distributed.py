@@ -6,9 +6,9 @@ import pytest
 
 import allennlp_slu
 from tests import tiny
-from tests.running import allennlp_command, new_process, rounded
+from tests.running import allennlp_command, rounded, warm_process
 
-# Notes what each rank parses. Its parse makes each word the head of the next.
+# Notes what each rank parses, and that it leaves. Each word is the head of the next.
 NOTING_PARSER = """
 import torch.distributed as ranks
 from allennlp_slu.data import DependencyParser
@@ -19,6 +19,12 @@ class Noting(DependencyParser):
         with open(f"parsed-{ranks.get_rank() if ranks.is_initialized() else 'alone'}", "a") as file:
             file.writelines(" ".join(words) + "\\n" for words in sentences)
         return [list(range(len(words))) for words in sentences]
+
+def leave(stock=ranks.destroy_process_group):
+    open(f"left-{ranks.get_rank()}", "x").close()
+    stock()
+
+ranks.destroy_process_group = leave
 """
 
 
@@ -40,9 +46,13 @@ def joint(bert, parser, tmp_path, monkeypatch):
 
 
 def test_two_processes_train_calibrate_and_score_all_of_the_data(joint, tmp_path):
+    (tmp_path / "noting.py").write_text(NOTING_PARSER)
     joint("{syntax:: true, slot_swapping:: 0.5}")
-    result = new_process("allennlp", "train", "two.jsonnet")
+    result = warm_process(
+        "allennlp", "train", "two.jsonnet", "--include-package=noting", forks=False
+    )
     assert result.code == 0, result.err
+    assert sorted(file.name for file in tmp_path.glob("left-*")) == ["left-0", "left-1"]
     assert result.out.count("Test scores:") == result.out.count("Calibrated on 17") == 1
     assert "allennlp.common.params" not in result.out
 
@@ -66,7 +76,7 @@ def test_two_nodes_each_parse_their_share_and_end_with_the_same_model(joint, tmp
 
     def node(rank):
         flags = ["-s", f"node{rank}", "--node-rank", rank, "--include-package", "noting"]
-        return new_process("allennlp", "train", "two.jsonnet", *flags)
+        return warm_process("allennlp", "train", "two.jsonnet", *flags)
 
     with ThreadPoolExecutor() as pool:
         for result in pool.map(node, "01"):

@@ -12,7 +12,8 @@ from tests import tiny
 from tests.running import allennlp_command, train
 
 BY_HEART = """{
-  epochs:: 120, summary:: 'mean', validation_data_path:: null, test_data_path: self.train_data_path,
+  epochs:: 1, data_loader: {batch_size: 32, batches_per_epoch: 120},
+  summary:: 'mean', validation_data_path:: null, test_data_path: self.train_data_path,
   encoder_learning_rate:: 5e-3, learning_rate:: 1e-2, decoder_learning_rate:: 1e-2,
   model+: {interaction: {dropout: 0}, backbone+: {freeze_word_embeddings: false}},
   trainer+: {checkpointer: null},

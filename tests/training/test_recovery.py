@@ -1,13 +1,12 @@
 import json
 import shutil
-import subprocess
 import time
 
 import pytest
 import torch
 from allennlp.training.callbacks import TrainerCallback
 
-from tests.running import BIN, allennlp_command, train
+from tests.running import allennlp_command, train, warm_start
 
 # With no validation data the last epoch is the one kept, so every step shows in the weights.
 LONG = """{
@@ -24,11 +23,9 @@ def assert_same_weights(first, second):
 def test_a_killed_run_ends_as_if_it_had_never_stopped(config, tmp_path):
     train(config(LONG + " + {slots:: true, slot_swapping:: 0.3, epochs:: 5}"), tmp_path / "whole")
     killed, command = tmp_path / "killed", ["train", tmp_path / "whole.jsonnet", "-s"]
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen([BIN / "allennlp", *command, killed], **quiet) as process:
-        while process.poll() is None and not (killed / "metrics_epoch_1.json").exists():
+    with warm_start("allennlp", *command, killed) as process:
+        while process.is_alive() and not (killed / "metrics_epoch_1.json").exists():
             time.sleep(0.005)
-        process.kill()
     assert not (killed / "model.tar.gz").exists()
 
     assert "add --recover" in allennlp_command(*command, killed).err

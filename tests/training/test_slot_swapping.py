@@ -2,10 +2,10 @@ import random
 
 from allennlp.training.callbacks import TrainerCallback
 
-from allennlp_slu.corpus.slot_pool import SlotPool
 from allennlp_slu.corpus.sources import read_utterances
-from allennlp_slu.corpus.splitting import Limits, with_words
+from allennlp_slu.corpus.tokenizing import Limits, with_words
 from allennlp_slu.syntax.words import Splitter
+from allennlp_slu.training.slot_swapping import SlotPool
 from tests.corpus.marked import marked, saved
 from tests.running import train
 
@@ -21,6 +21,17 @@ def test_a_text_moves_only_within_its_slot_and_intent(tmp_path):
         ("to [New York](city) [now](time)", ("go",)),
     }
     assert all(pool.swapped(first, 0) is first for _ in range(30))
+
+
+def test_text_without_spaces_gains_none(tmp_path):
+    rows = "text,intent\n去[上海](city)吧,go\n到[New York](city),go"
+    first, _ = utterances = [
+        with_words(row, Splitter(), Limits())
+        for row in read_utterances(saved(tmp_path, "d.csv", rows))
+    ]
+    random.seed(0)
+    found = {marked(SlotPool(utterances).swapped(first, 1))[0] for _ in range(30)}
+    assert found == {"去[上海](city)吧", "去[New York](city)吧"}
 
 
 @TrainerCallback.register("test_texts")

@@ -1,9 +1,9 @@
 """`allennlp train`, with `-s` optional and a run that is pleasant to watch."""
 
 import argparse
-import shutil
+import logging
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +12,10 @@ from allennlp.commands.train import Train, train_model
 from allennlp.common import Params
 from allennlp.common.util import SigTermReceived
 
-from allennlp_slu.commands.in_allennlp.manners import mistake_in, our_manners
-from allennlp_slu.commands.in_allennlp.run_folder import (
-    check_usable,
-    default_folder,
-    has_weights,
-    is_used,
-)
+from allennlp_slu.compat import console
+from allennlp_slu.run_folder import check_usable
+
+logger = logging.getLogger(__name__)
 
 
 @Subcommand.register("train", exist_ok=True)
@@ -37,49 +34,46 @@ def _train(args: argparse.Namespace) -> None:
         params = Params.from_file(args.param_path, args.overrides)
     except (RuntimeError, OSError, ValueError) as error:
         raise SystemExit(f"Error: Cannot read {args.param_path}: {str(error).strip()}") from None
-    folder = args.serialization_dir or default_folder(args.param_path)
-
-    def start() -> None:
-        train_model(
-            params,
-            folder,
-            recover=args.recover,
-            force=args.force,
-            node_rank=args.node_rank,
-            include_package=args.include_package,
-            dry_run=args.dry_run,
-            file_friendly_logging=args.file_friendly_logging,
-        )
-
+    folder = args.serialization_dir or str(Path("runs", Path(args.param_path).stem))
+    options = {
+        name: getattr(args, name)
+        for name in ("node_rank", "include_package", "dry_run", "file_friendly_logging")
+    }
     if params.params.get("type") != "slu":
-        return start()
-    from allennlp_slu.data.reader import reading_for_a_vocabulary
+        train_model(params, folder, recover=args.recover, force=args.force, **options)
+        return
+    with quiet_with_short_errors():
+        check_usable(Path(folder), args.recover, args.force, "-s")
+    train_on_the_console(params, Path(folder), args, config_file=args.param_path, **options)
+
+
+def train_on_the_console(
+    params: Params, folder: Path, args: argparse.Namespace, **options: Any
+) -> None:
+    # Importing AllenNLP's commands imports this module, and `running` imports those.
+    from allennlp_slu.training.running import run_config
 
     try:
-        with our_manners():
-            check_usable(Path(folder), args.recover, args.force)
-            ours = args.force or not is_used(Path(folder))
-            # The ranks read the data in processes of their own, and each parses its share.
-            launches = params.params.get("distributed") is not None and not args.dry_run
-            with (
-                _cleared_after_a_mistake(Path(folder), ours),
-                reading_for_a_vocabulary() if launches else nullcontext(),
-            ):
-                start()
+        with quiet_with_short_errors():
+            run_config(params, folder, recover=args.recover, force=args.force, **options)
     except (KeyboardInterrupt, SigTermReceived):
         raise SystemExit("\nStopped. To resume, run the same command with --recover.") from None
-    if args.dry_run:
+    if options.get("dry_run"):
         print(f"The config and data are in order. The vocabulary and log are in {folder}.")
     else:
-        print(f"The model is in {Path(folder, 'model.tar.gz')}")
+        print(f"The model is in {folder / 'model.tar.gz'}")
 
 
 @contextmanager
-def _cleared_after_a_mistake(folder: Path, ours: bool) -> Iterator[None]:
-    """A mistake in the config or data leaves no folder behind to block the corrected command."""
-    try:
-        yield
-    except Exception as error:
-        if ours and mistake_in(error) is not None and not has_weights(folder):
-            shutil.rmtree(folder, ignore_errors=True)
-        raise
+def quiet_with_short_errors() -> Iterator[None]:
+    from allennlp_slu.training.running import mistake_in
+
+    console.escape_what_cannot_be_shown()
+    with console.quiet():
+        try:
+            yield
+        except Exception as error:
+            if (mistake := mistake_in(error)) is None:
+                raise
+            logger.info("Stopped by this error:", exc_info=True)
+            raise SystemExit(f"Error: {mistake}") from None

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from allennlp_slu.corpus.documents.nodes import Fields, Items, expect
-from allennlp_slu.corpus.labels import checked_label
-from allennlp_slu.corpus.utterance import Place, Utterance, reported_at
-from allennlp_slu.errors import Refusal
+from allennlp_slu.corpus.formats.parsing.labels import checked_label
+from allennlp_slu.corpus.formats.parsing.nodes import Fields, Items, expect
+from allennlp_slu.corpus.utterance import Utterance
+from allennlp_slu.errors import Place, Refusal, reported_at
 
 
 def read(document: Any, start: Place) -> Iterator[Utterance]:

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from more_itertools import split_at
 
-from allennlp_slu.corpus.labels import checked_label
-from allennlp_slu.corpus.lines import read_lines
-from allennlp_slu.corpus.notices import Notices
+from allennlp_slu.corpus.formats.parsing.labels import checked_label
+from allennlp_slu.corpus.formats.parsing.lines import read_lines
+from allennlp_slu.corpus.formats.parsing.notices import Notices
 from allennlp_slu.corpus.read_options import ReadOptions
-from allennlp_slu.corpus.tags import check_tag, slots_from_tags
-from allennlp_slu.corpus.utterance import Place, Utterance, reported_at
-from allennlp_slu.errors import Refusal
+from allennlp_slu.corpus.tags import OUTSIDE, check_tag, slots_from_tags
+from allennlp_slu.corpus.utterance import Utterance
+from allennlp_slu.errors import Place, Refusal, reported_at
 from allennlp_slu.syntax.words import locate
 
 _COMMENT = re.compile(r"#\s*(id|text|intent)\s*[=:](.*)", re.IGNORECASE)
@@ -37,13 +37,18 @@ def _sentence(
     for number, (place, line) in enumerate(rows, start=1):
         cells = [cell.strip() for cell in line.split("\t" if "\t" in line else None)]
         with reported_at(place):
-            if len(cells) != 4 or not all(cells):
+            if len(cells) != 4 or not all([cells[0], *cells[2:]]):
                 raise Refusal("expected four columns: index, word, intent and tag.")
             if cells[0] != str(number):
                 raise Refusal(f"expected word {number}. One blank line separates two utterances.")
             if cells[2] != (intent := intent or cells[2]):
                 raise Refusal(f"the intent is {cells[2]!r} here, and {intent!r} above.")
             check_tag(checked_label(cells[3], "the tag"))
+            if not cells[1] and cells[3] != OUTSIDE:
+                raise Refusal(f"the word is blank, and has the tag {cells[3]}.")
+        if not cells[1]:  # xSID has these where its text had two spaces.
+            notices.once(place, "a blank word outside any slot is read as a space.")
+            continue
         words.append(cells[1])
         tags.append(cells[3])
     with reported_at(start):

@@ -6,11 +6,11 @@ import itertools
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from allennlp_slu.corpus.formats import table
-from allennlp_slu.corpus.lines import read_lines
+from allennlp_slu.corpus.formats.parsing import table
+from allennlp_slu.corpus.formats.parsing.lines import read_lines
 from allennlp_slu.corpus.read_options import ReadOptions
-from allennlp_slu.corpus.utterance import Place, Utterance
-from allennlp_slu.errors import DataError
+from allennlp_slu.corpus.utterance import Utterance
+from allennlp_slu.errors import DataError, Place
 
 _SEPARATORS = ",;\t|"
 

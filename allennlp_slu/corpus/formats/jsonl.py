@@ -7,8 +7,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from allennlp_slu.corpus.columns import find_column
-from allennlp_slu.corpus.json_input import (
+from allennlp_slu.corpus.formats.parsing.columns import find_column
+from allennlp_slu.corpus.formats.parsing.json_rows import (
     list_of,
     optional_string,
     parse_object,
@@ -16,18 +16,19 @@ from allennlp_slu.corpus.json_input import (
     unlabelled_utterance,
     whole_number,
 )
-from allennlp_slu.corpus.labels import checked_label, optional_label
-from allennlp_slu.corpus.lines import read_lines
-from allennlp_slu.corpus.markup import joined, name_first_chunks, respaced
-from allennlp_slu.corpus.notices import Notices
+from allennlp_slu.corpus.formats.parsing.labels import checked_label, optional_label
+from allennlp_slu.corpus.formats.parsing.lines import read_lines
+from allennlp_slu.corpus.formats.parsing.markup import joined, name_first_chunks, respaced
+from allennlp_slu.corpus.formats.parsing.notices import Notices
 from allennlp_slu.corpus.read_options import ReadOptions
 from allennlp_slu.corpus.tags import slots_from_tags, tags_from_slots, without_role
-from allennlp_slu.corpus.utterance import Place, Slot, Utterance, reported_at
-from allennlp_slu.errors import Refusal
+from allennlp_slu.corpus.utterance import Slot, Utterance
+from allennlp_slu.errors import Place, Refusal, reported_at
 
-_KEYS = {"id", "text", "words", "heads", "intent", "intents", "in_scope", "slots", "tags"}
-_KEYS |= {"transcript", "phonemes", "retrieval"}
-_PREDICTION_KEYS = {"scope", "ranking"}
+KEYS = {"id", "text", "words", "heads", "intent", "intents", "in_scope", "slots", "tags"}
+KEYS |= {"transcript", "phonemes", "retrieval"}
+# An answer is a row too.
+KEYS |= {"scope", "ranking", "ignored_keys"}
 # The key of the text with `[slot : text]` markup, and our names for the keys that come with it.
 _MARKED_UP = {
     "annot_utt": {"utt": "text"},
@@ -36,11 +37,15 @@ _MARKED_UP = {
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Utterance]:
-    return from_rows(_rows(path, options.encoding), options)
+    return from_lines(read_lines(path, options.encoding), options)
 
 
-def _rows(path: Path, encoding: str | None) -> Iterator[tuple[Place, dict[str, Any]]]:
-    for place, line in read_lines(path, encoding):
+def from_lines(lines: Iterable[tuple[Place, str]], options: ReadOptions) -> Iterator[Utterance]:
+    return from_rows(_rows(lines), options)
+
+
+def _rows(lines: Iterable[tuple[Place, str]]) -> Iterator[tuple[Place, dict[str, Any]]]:
+    for place, line in lines:
         if line.strip():
             with reported_at(place):
                 yield place, parse_object(line)
@@ -53,7 +58,7 @@ def has_text(row: dict[str, Any], options: ReadOptions) -> bool:
 def from_rows(
     rows: Iterable[tuple[Place, dict[str, Any]]], options: ReadOptions
 ) -> Iterator[Utterance]:
-    notices, known = Notices(), _KEYS | _PREDICTION_KEYS
+    notices = Notices()
     for place, typed in rows:
         with reported_at(place):
             row = plain_keys(typed)
@@ -75,7 +80,7 @@ def from_rows(
                 phonemes=optional_string(row, "phonemes"),
                 place=place,
             )
-        for key in sorted(row.keys() - known):
+        for key in sorted(row.keys() - KEYS):
             notices.unused(place, f"the key {key!r}")
 
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from more_itertools import split_at
 
-from allennlp_slu.corpus.lines import read_lines
+from allennlp_slu.corpus.formats.parsing.lines import read_lines
 from allennlp_slu.corpus.read_options import ReadOptions
 from allennlp_slu.corpus.tags import check_tag, slots_from_tags
-from allennlp_slu.corpus.utterance import Utterance, reported_at
-from allennlp_slu.errors import DataError
+from allennlp_slu.corpus.utterance import Utterance
+from allennlp_slu.errors import DataError, reported_at
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Utterance]:

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from allennlp_slu.corpus.formats.parallel_files import label_at, read_rows
+from allennlp_slu.corpus.formats.parsing.parallel_files import label_at, read_rows
 from allennlp_slu.corpus.read_options import ReadOptions
-from allennlp_slu.corpus.utterance import Place, Utterance
+from allennlp_slu.corpus.utterance import Utterance
+from allennlp_slu.errors import Place
 
 TEXTS = "en.classification.txt"
 LABELS = "labels.classification.txt"

@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from allennlp_slu.corpus.documents.nodes import Fields, Items, Text, expect, with_plain_keys
-from allennlp_slu.corpus.documents.yaml_document import read_yaml, visible_files, yaml_files
-from allennlp_slu.corpus.labels import checked_label
-from allennlp_slu.corpus.markup import inline_chunks, joined
-from allennlp_slu.corpus.notices import Notices
-from allennlp_slu.corpus.rasa_project import data_folder
+from allennlp_slu.corpus.formats.parsing.labels import checked_label
+from allennlp_slu.corpus.formats.parsing.markup import inline_chunks, joined
+from allennlp_slu.corpus.formats.parsing.nodes import Fields, Items, Text, expect, with_plain_keys
+from allennlp_slu.corpus.formats.parsing.notices import Notices
+from allennlp_slu.corpus.formats.parsing.yaml_document import read_yaml, visible_files, yaml_files
 from allennlp_slu.corpus.read_options import ReadOptions
-from allennlp_slu.corpus.utterance import Place, Synonym, Utterance, reported_at
-from allennlp_slu.errors import DataError
+from allennlp_slu.corpus.utterance import Utterance
+from allennlp_slu.errors import DataError, Place, reported_at
+from allennlp_slu.values.synonyms import Synonym
 
 _KINDS = ("intent", "synonym", "regex", "lookup")
 _NOT_NLU = {"version", "stories", "rules"}
@@ -90,3 +90,49 @@ def _listed_lines(block: Text, notices: Notices) -> Iterator[tuple[Place, str]]:
             yield place, line[1:].strip()
         elif line:
             raise DataError(f"{place}: an example must start with `- `, on a line of its own.")
+
+
+_CONFIGS = ("config.yml", "config.yaml")
+# These find entities by rules or by a pretrained model, and not from the examples.
+_UNTRAINED_EXTRACTORS = (
+    "DucklingEntityExtractor",
+    "DucklingHTTPExtractor",
+    "SpacyEntityExtractor",
+    "RegexEntityExtractor",
+)
+
+
+class RasaConfig(NamedTuple):
+    file: Path
+    language: str | None
+    # Each with its dimensions in parentheses, if it lists any.
+    untrained_extractors: list[str]
+
+
+def data_folder(path: Path) -> Path:
+    """A project's `data`, which leaves out its tests. Any other path is returned as it is."""
+    marks = (*_CONFIGS, "domain.yml", "domain.yaml", "domain")
+    is_project = (path / "data").is_dir() and any((path / name).exists() for name in marks)
+    return path / "data" if is_project else path
+
+
+def find_rasa_config(path: Path, encoding: str | None) -> RasaConfig | None:
+    """The config of the project that `path` is, or whose `data` holds `path`."""
+    path = path.resolve()
+    roots = [path, *(each.parent for each in (path, *path.parents) if each.name == "data")]
+    configs = (root / name for root in roots for name in _CONFIGS if (root / name).is_file())
+    if (file := next(configs, None)) is None:
+        return None
+    config = next(
+        (each for each in read_yaml(file, encoding) if isinstance(each, Fields)), Fields()
+    )
+    steps = config.get("pipeline")
+    extractors = []
+    for step in steps if isinstance(steps, Items) else ():
+        name = step.get("name") if isinstance(step, Fields) else None
+        if isinstance(name, str) and name.endswith(_UNTRAINED_EXTRACTORS):
+            listed = step.get("dimensions")
+            dimensions = ", ".join(map(str, listed)) if isinstance(listed, Items) else ""
+            extractors.append(f"{name} ({dimensions})" if dimensions else str(name))
+    language = config.get("language")
+    return RasaConfig(file, str(language) if isinstance(language, str) else None, extractors)

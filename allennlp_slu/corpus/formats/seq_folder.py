@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from allennlp_slu.corpus.formats.parallel_files import label_at, read_rows
+from allennlp_slu.corpus.formats.parsing.parallel_files import label_at, read_rows
 from allennlp_slu.corpus.read_options import ReadOptions
 from allennlp_slu.corpus.tags import slots_from_tags
-from allennlp_slu.corpus.utterance import Place, Utterance, reported_at
+from allennlp_slu.corpus.utterance import Utterance
+from allennlp_slu.errors import Place, reported_at
 
 WORDS = "seq.in"
 TAGS = "seq.out"

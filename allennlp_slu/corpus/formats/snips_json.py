@@ -1,15 +1,41 @@
 """Snips' JSON: a dataset with `intents` and `entities`, or a benchmark file of intents alone."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from allennlp_slu.corpus.documents.nodes import Fields, Items, expect, with_plain_keys
-from allennlp_slu.corpus.labels import checked_label
-from allennlp_slu.corpus.markup import Chunk, joined
-from allennlp_slu.corpus.notices import Notices
-from allennlp_slu.corpus.snips_entities import Entities
-from allennlp_slu.corpus.utterance import Place, Synonym, Utterance, reported_at
+from allennlp_slu.corpus.formats.parsing.labels import checked_label
+from allennlp_slu.corpus.formats.parsing.markup import Chunk, joined
+from allennlp_slu.corpus.formats.parsing.nodes import Fields, Items, expect, with_plain_keys
+from allennlp_slu.corpus.formats.parsing.notices import Notices
+from allennlp_slu.corpus.utterance import Utterance
+from allennlp_slu.errors import Place, reported_at
+from allennlp_slu.values.synonyms import Synonym
+
+
+class Entities:
+    def __init__(self) -> None:
+        # By entity.
+        self.texts: dict[str, list[str]] = defaultdict(list)
+        self._synonyms: dict[str, list[Synonym]] = defaultdict(list)
+        self._slots: dict[str, set[str]] = defaultdict(set)
+        self._notices = Notices()
+
+    def add_value(self, entity: str, texts: list[str], use_synonyms: bool, place: Place) -> None:
+        """`texts` is a canonical value and then its synonyms."""
+        self._notices.once(place, "a model learns slots from examples, not from lists of values.")
+        self.texts[entity] += texts
+        if use_synonyms:
+            self._synonyms[entity] += [Synonym(text, texts[0], None, place) for text in texts]
+
+    def add_slot(self, entity: str, slot: str) -> None:
+        self._slots[entity].add(slot)
+
+    def synonyms(self) -> Iterator[Synonym]:
+        for entity, synonyms in self._synonyms.items():
+            for slot in sorted(self._slots[entity]):
+                yield from (synonym._replace(slot=slot) for synonym in synonyms)
 
 
 def is_dataset(document: Fields) -> bool:

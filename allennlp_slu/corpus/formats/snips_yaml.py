@@ -7,15 +7,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from allennlp_slu.corpus.documents.nodes import Fields, Items, expect, with_plain_keys
-from allennlp_slu.corpus.documents.yaml_document import read_yaml, yaml_files
-from allennlp_slu.corpus.labels import checked_label
-from allennlp_slu.corpus.markup import Chunk, joined
-from allennlp_slu.corpus.notices import Notices
+from allennlp_slu.corpus.formats.parsing.labels import checked_label
+from allennlp_slu.corpus.formats.parsing.markup import Chunk, joined
+from allennlp_slu.corpus.formats.parsing.nodes import Fields, Items, expect, with_plain_keys
+from allennlp_slu.corpus.formats.parsing.notices import Notices
+from allennlp_slu.corpus.formats.parsing.yaml_document import read_yaml, yaml_files
+from allennlp_slu.corpus.formats.snips_json import Entities
 from allennlp_slu.corpus.read_options import ReadOptions
-from allennlp_slu.corpus.snips_entities import Entities
-from allennlp_slu.corpus.utterance import Place, Synonym, Utterance, reported_at
-from allennlp_slu.errors import DataError
+from allennlp_slu.corpus.utterance import Utterance
+from allennlp_slu.errors import DataError, Place, reported_at
+from allennlp_slu.values.synonyms import Synonym
 
 # [slot], [slot:entity], and either with (text) after it.
 _SLOT = re.compile(r"\[([^\[\]:]+)(?::([^\[\]]+))?\](?:\(([^()]*)\))?")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from allennlp_slu.corpus.lines import read_lines
+from allennlp_slu.corpus.formats.parsing.lines import read_lines
 from allennlp_slu.corpus.read_options import ReadOptions, option
 from allennlp_slu.corpus.utterance import Utterance
 from allennlp_slu.errors import DataError

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from allennlp_slu.corpus.documents.json_document import read_json
-from allennlp_slu.corpus.documents.nodes import Fields, Items, expect
 from allennlp_slu.corpus.formats import clinc, jsonl, snips_json
+from allennlp_slu.corpus.formats.parsing.json_document import read_json
+from allennlp_slu.corpus.formats.parsing.nodes import Fields, Items, expect
 from allennlp_slu.corpus.read_options import ReadOptions
-from allennlp_slu.corpus.utterance import Place, Synonym, Utterance
-from allennlp_slu.errors import DataError
+from allennlp_slu.corpus.utterance import Utterance
+from allennlp_slu.errors import DataError, Place
+from allennlp_slu.values.synonyms import Synonym
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Utterance | Synonym]:

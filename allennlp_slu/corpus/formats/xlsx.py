@@ -10,11 +10,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from allennlp_slu.corpus.formats import table
-from allennlp_slu.corpus.notices import Notices
+from allennlp_slu.corpus.formats.parsing import table
+from allennlp_slu.corpus.formats.parsing.notices import Notices
 from allennlp_slu.corpus.read_options import ReadOptions, option
-from allennlp_slu.corpus.utterance import Place, Utterance, folded
-from allennlp_slu.errors import DataError
+from allennlp_slu.corpus.utterance import Utterance
+from allennlp_slu.errors import DataError, Place
+from allennlp_slu.syntax.words import folded
 
 MAX_UNPACKED_BYTES = 500_000_000
 # Number formats such as 000, 0.00 and 0%, under which 7 shows as 007 and 1.1 as 1.10.

@@ -1,5 +1,4 @@
 from allennlp_slu.modules.backbones.embedder import EmbedderBackbone
-from allennlp_slu.modules.backbones.transformer import TransformerBackbone, TransformerWords
-from allennlp_slu.modules.backbones.word_backbone import WordBackbone
+from allennlp_slu.modules.backbones.transformer import TransformerBackbone
 
-__all__ = ["EmbedderBackbone", "TransformerBackbone", "TransformerWords", "WordBackbone"]
+__all__ = ["EmbedderBackbone", "TransformerBackbone"]

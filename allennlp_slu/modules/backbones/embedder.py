@@ -6,8 +6,7 @@ from allennlp.data import TextFieldTensors
 from allennlp.modules import Backbone, Seq2SeqEncoder, TextFieldEmbedder
 from allennlp.nn.util import get_text_field_mask
 
-from allennlp_slu.modules.backbones.word_backbone import WordBackbone
-from allennlp_slu.modules.encoding import mean_of_words, width_arguments
+from allennlp_slu.modules.encoding import WordBackbone, mean_of_words, width_arguments
 
 
 @Backbone.register("slu_embedder")

@@ -8,6 +8,7 @@ import heapq
 import math
 from collections.abc import Sequence
 
+import numpy
 import torch
 import transformers
 
@@ -42,39 +43,49 @@ def is_like_bert(config: transformers.PretrainedConfig) -> bool:
 
 
 def piece_states(
-    transformer: transformers.PreTrainedModel, ids: torch.Tensor, mask: torch.Tensor
+    transformer: transformers.PreTrainedModel,
+    ids: torch.Tensor,
+    mask: torch.Tensor,
+    lengths: list[int] | None = None,
 ) -> torch.Tensor:
-    """The last layer's states for right-padded `ids`. Those of the padding mean nothing."""
+    """The last layer's states for right-padded `ids`. Those of the padding mean nothing.
+
+    Given the rows' `lengths`, this never waits for a GPU.
+    """
     if is_like_bert(transformer.config):
-        starts, num_rows, width = lay_out(mask.sum(dim=1).tolist())
+        lengths = lengths or mask.sum(dim=1).tolist()
+        starts, num_rows, width = lay_out(lengths)
         if num_rows * width < mask.numel():
-            return _packed_states(transformer, ids, mask, starts, (num_rows, width))
+            return _packed_states(transformer, ids, lengths, starts, (num_rows, width))
     return transformer(input_ids=ids, attention_mask=mask).last_hidden_state
 
 
 def _packed_states(
     transformer: transformers.PreTrainedModel,
     ids: torch.Tensor,
-    mask: torch.Tensor,
+    lengths: list[int],
     starts: list[int],
     shape: tuple[int, int],
 ) -> torch.Tensor:
-    owners, positions = mask.nonzero(as_tuple=True)
-    targets = ids.new_tensor(starts)[owners] + positions
+    owners, positions = (numpy.arange(ids.size(1)) < numpy.array(lengths)[:, None]).nonzero()
+    # Each piece's place in the flattened batch, and in the flattened rows.
+    places = owners * ids.size(1) + positions, numpy.array(starts)[owners] + positions
+    layout = torch.from_numpy(numpy.stack([owners + 1, positions, *places]))
+    numbers, offsets, sources, targets = layout.to(ids.device, non_blocking=True)
 
     def packed(values: torch.Tensor) -> torch.Tensor:
         return ids.new_zeros(math.prod(shape)).index_copy(0, targets, values).view(shape)
 
     # RoBERTa and its kin number positions from after the padding id.
     padding = transformer.embeddings.position_embeddings.padding_idx
-    numbers = packed(owners + 1)
+    numbers = packed(numbers)
     apart = numbers[:, None, :, None] != numbers[:, None, None, :]
     # Added to the attention scores. The lowest number of half precision suits float32 too.
     bias = apart.to(transformer.dtype) * torch.finfo(torch.float16).min
     states = transformer(
-        input_ids=packed(ids[mask]),
-        position_ids=packed(positions + (0 if padding is None else padding + 1)),
+        input_ids=packed(ids.take(sources)),
+        position_ids=packed(offsets + (0 if padding is None else padding + 1)),
         attention_mask=bias,
     ).last_hidden_state.flatten(0, 1)
-    sources = torch.zeros_like(ids).masked_scatter(mask, targets)
-    return states.index_select(0, sources.flatten()).view(*ids.shape, -1)
+    unpacked = ids.new_zeros(ids.numel()).index_copy(0, sources, targets)
+    return states.index_select(0, unpacked).view(*ids.shape, -1)

@@ -8,10 +8,16 @@ from allennlp.data import TextFieldTensors
 from allennlp.modules import Backbone, TokenEmbedder
 
 from allennlp_slu.data.pretrained import load_tokenizer, load_transformer
+from allennlp_slu.errors import SluError
 from allennlp_slu.modules.backbones.packing import is_like_bert, piece_states
-from allennlp_slu.modules.backbones.word_backbone import WordBackbone
-from allennlp_slu.modules.encoding import mean_of_words
+from allennlp_slu.modules.encoding import WordBackbone, mean_of_words
 from allennlp_slu.modules.quick_dropout import use_quick_dropout
+from allennlp_slu.pipeline.stored_files import StoredFiles
+from allennlp_slu.syntax.words import as_written
+
+_ADVICE = "Choose another, such as a kind of BERT, RoBERTa or MPNet."
+# Part of the stored format: a model's weights are trained to read it.
+_MARK_SIZE = 0.25
 
 
 @TokenEmbedder.register("slu_transformer")
@@ -30,27 +36,55 @@ class TransformerWords(TokenEmbedder):
         self.transformer = load_transformer(model_name, serialization_dir)
         if is_like_bert(self.transformer.config):
             use_quick_dropout(self.transformer)
+        if not StoredFiles(serialization_dir).is_trained:
+            self._try_encoder()
         # The trainer's `no_grad` comes too late for `distributed`, which has wrapped the model.
         self.transformer.get_input_embeddings().requires_grad_(not freeze_word_embeddings)
 
     def get_output_dim(self) -> int:
         return self.transformer.config.hidden_size
 
+    @torch.no_grad()
+    def _try_encoder(self) -> None:
+        """Refuses an encoder that cannot run here, or whose states would depend on their batch."""
+        short = self.tokenizer.encode(as_written("abc")).ids
+        ids = torch.tensor([short * 3, short + (self.tokenizer.padding_id,) * 2 * len(short)])
+        mask = (torch.arange(ids.size(1)) < len(short)).unsqueeze(0)
+        encoder = self.transformer.eval()
+        name = f"The encoder {self._model_name!r} ({encoder.config.model_type})"
+        try:
+            alone = piece_states(encoder, ids[:1, : len(short)], mask[:, : len(short)])
+            junk, padded = (piece_states(encoder, row[None], mask)[:, : len(short)] for row in ids)
+        except Exception as error:
+            reason = str(error).strip().partition("\n")[0]
+            raise SluError(
+                f"{name} does not run as a text encoder ({reason}). {_ADVICE}"
+            ) from error
+        # Only another shape may change the rounding.
+        if not (padded.allclose(junk, atol=1e-6) and padded.allclose(alone, atol=1e-3)):
+            raise SluError(f"{name} gives states that depend on the padding. {_ADVICE}")
+        encoder.train()
+
     def pieces(self, tensors: dict[str, torch.Tensor]) -> torch.Tensor:
         """Shape `(batch_size, num_pieces, dim)`."""
-        self.check_tokenizer(tensors)
-        return piece_states(self.transformer, tensors["token_ids"], tensors["piece_mask"])
+        lengths = self.checked_lengths(tensors)
+        return piece_states(self.transformer, tensors["token_ids"], tensors["piece_mask"], lengths)
 
-    def check_tokenizer(self, tensors: dict[str, torch.Tensor]) -> None:
-        tokenizer_id = tensors.get("tokenizer_id")
-        if tokenizer_id is None or int(tokenizer_id[0]) != self.tokenizer.fingerprint:
-            raise ConfigurationError(
-                f"The reader's tokenizer is not that of the model's encoder, {self._model_name}. "
-                "Give the reader a `slu_transformer` indexer with the same `model_name`."
-            )
+    def checked_lengths(self, tensors: dict[str, torch.Tensor]) -> list[int]:
+        """Each row's number of pieces. One copy from a GPU brings those and the tokenizer's id."""
+        if "tokenizer_id" in tensors:
+            counts = tensors["piece_mask"].sum(dim=1)
+            *lengths, tokenizer_id = torch.cat([counts, tensors["tokenizer_id"][0]]).tolist()
+            if tokenizer_id == self.tokenizer.fingerprint:
+                return lengths
+        raise ConfigurationError(
+            f"The reader's tokenizer is not that of the model's encoder, {self._model_name}. "
+            "Give the reader a `slu_transformer` indexer with the same `model_name`."
+        )
 
     def forward(self, **tensors: torch.Tensor) -> torch.Tensor:
-        return _by_word(self.pieces(tensors), tensors["word_numbers"], tensors["mask"])
+        states, marks = _by_word(self.pieces(tensors), *word_layout(tensors))
+        return states + marks
 
 
 def piece_tensors(tokens: TextFieldTensors) -> dict[str, torch.Tensor]:
@@ -58,11 +92,26 @@ def piece_tensors(tokens: TextFieldTensors) -> dict[str, torch.Tensor]:
     return next((each for each in tokens.values() if "tokenizer_id" in each), {})
 
 
-def _by_word(pieces: torch.Tensor, word_numbers: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
-    numbers = torch.arange(1, mask.size(1) + 1, device=pieces.device)
+def word_layout(tensors: dict[str, torch.Tensor]) -> list[torch.Tensor]:
+    return [tensors[name] for name in ("word_numbers", "last_word_numbers", "mask")]
+
+
+def _by_word(
+    pieces: torch.Tensor, first_words: torch.Tensor, last_words: torch.Tensor, mask: torch.Tensor
+) -> tuple[torch.Tensor, torch.Tensor]:
+    """The words' states, and a fixed mark to add to each word that starts inside a piece.
+
+    Without the mark, the characters of one Chinese piece would have equal states, though the first
+    may begin a slot that the others go on with.
+    """
+    numbers = torch.arange(1, mask.size(1) + 1, device=pieces.device).unsqueeze(1)
     # Shape: (batch_size, num_tokens, num_pieces)
-    belongs = (word_numbers.unsqueeze(1) == numbers.unsqueeze(1)).to(pieces.dtype)
-    return (belongs / belongs.sum(dim=-1, keepdim=True).clamp(min=1)) @ pieces
+    belongs = (first_words.unsqueeze(1) <= numbers) & (numbers <= last_words.unsqueeze(1))
+    inside = (belongs & (first_words.unsqueeze(1) < numbers)).to(pieces.dtype)
+    shares = belongs.to(pieces.dtype)
+    states = (shares / shares.sum(dim=-1, keepdim=True).clamp(min=1)) @ pieces
+    signs = torch.arange(pieces.size(-1), device=pieces.device) % 2 * 2 - 1
+    return states, inside.amax(dim=-1, keepdim=True) * signs * _MARK_SIZE
 
 
 @Backbone.register("slu_transformer")
@@ -73,7 +122,7 @@ class TransformerBackbone(WordBackbone):
 
     model_name : A model on the Hugging Face Hub, or a folder. An archive needs neither to load.
     summary : `mean`, the mean of the words, or `cls`, the state of the real [CLS] piece.
-    freeze_word_embeddings : They are much of the encoder, and a data set meets few of them.
+    freeze_word_embeddings : They are a large share of the weights, and a data set uses few.
     """
 
     def __init__(
@@ -96,13 +145,15 @@ class TransformerBackbone(WordBackbone):
 
     def forward(self, tokens: TextFieldTensors) -> dict[str, torch.Tensor]:
         tensors = piece_tensors(tokens)
-        return self.from_pieces(
-            self.words.pieces(tensors), tensors["word_numbers"], tensors["mask"]
-        )
+        return self.from_pieces(self.words.pieces(tensors), *word_layout(tensors))
 
     def from_pieces(
-        self, pieces: torch.Tensor, word_numbers: torch.Tensor, mask: torch.Tensor
+        self,
+        pieces: torch.Tensor,
+        first_words: torch.Tensor,
+        last_words: torch.Tensor,
+        mask: torch.Tensor,
     ) -> dict[str, torch.Tensor]:
-        states = _by_word(pieces, word_numbers, mask)
+        states, marks = _by_word(pieces, first_words, last_words, mask)
         summary = pieces[:, 0] if self._summary == "cls" else mean_of_words(states, mask)
-        return {"states": states, "mask": mask, "summary": summary}
+        return {"states": states + marks, "mask": mask, "summary": summary}

@@ -1,0 +1,193 @@
+"""The public functions, and the model that they return. Each imports its libraries when called."""
+
+import importlib.util
+import os
+import random
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from allennlp_slu.compat import console
+from allennlp_slu.errors import DataError, Refusal, SluError
+from allennlp_slu.pipeline.frame import Frame
+from allennlp_slu.pipeline.model_paths import is_exported
+from allennlp_slu.run_folder import check_usable
+
+if TYPE_CHECKING:
+    from allennlp_slu.corpus.sources import Data
+    from allennlp_slu.pipeline.answering import Answerer
+
+
+Input = str | Mapping[str, Any]
+# `parse_many` reads ahead by this much at first, and then further.
+_FIRST_WINDOW, _LARGEST_WINDOW = 32, 512
+
+
+class LoadedModel:
+    """What `load` and `train` return. An input is a text, or a request as a dict."""
+
+    def __init__(self, answerer: "Answerer") -> None:
+        self.answerer = answerer  # For this package's commands. Not stable.
+
+    @property
+    def threshold(self) -> float:
+        """The model abstains where `scope` is below this."""
+        return self.answerer.pipeline.calibration.threshold
+
+    def parse(self, text: Input) -> Frame:
+        """Answers one input, or raises a `Refusal`."""
+        (answer,) = self.answerer.answer([text])
+        if isinstance(answer, Refusal):
+            raise answer
+        return answer
+
+    def parse_many(self, texts: Iterable[Input]) -> Iterator[Frame | Refusal]:
+        """Answers lazily and in order. An input that is refused yields its `Refusal`."""
+        if isinstance(texts, str | Mapping):
+            raise TypeError("parse_many takes several inputs. Use parse for one.")
+        return self._answers(iter(texts))
+
+    def _answers(self, texts: Iterator[Input]) -> Iterator[Frame | Refusal]:
+        size = _FIRST_WINDOW
+        while window := list(islice(texts, size)):
+            yield from self.answerer.answer(window)
+            size = min(4 * size, _LARGEST_WINDOW)
+
+    def evaluate(self, data: "Data", **read_options: str | None) -> dict[str, float]:
+        """The metrics on a source of data, a list of them, or a list of rows as in JSON Lines.
+
+        It takes the options of DATA, such as `encoding`. The column names and the out-of-scope
+        label default to those that the model was trained with.
+        """
+        from allennlp_slu.corpus.sources import read_data
+        from allennlp_slu.pipeline.evaluation import FrameCounts
+
+        pipeline = self.answerer.pipeline
+        rows = read_data(data, pipeline.read_options.for_other_data(**read_options)).utterances
+        counts = FrameCounts.of(self.answerer.answer_labelled(rows))
+        if not counts.overall:
+            raise DataError("The data has no labels that this model can be scored on.")
+        counts.report_unseen(pipeline.labels)
+        return counts.scores()
+
+
+def load(
+    model: str | os.PathLike[str],
+    *,
+    threshold: float | None = None,
+    device: str | int | None = None,
+    include_package: str | Iterable[str] | None = None,
+    max_words: int | None = None,
+    max_characters: int | None = None,
+) -> LoadedModel:
+    """Loads a `model.tar.gz`, a run folder or an exported folder. Load only models that you trust.
+
+    # Parameters
+
+    threshold : The `scope` under which the model abstains, in place of its own. At 0 it never does.
+    device : `"cpu"`, `"cuda"`, `"cuda:1"` or a GPU's number. By default a GPU, if there is one.
+        An exported model runs on the CPU.
+    include_package : Packages that register components of your own.
+    max_words, max_characters : Replace the limits that the model was trained with.
+    """
+    from allennlp_slu.pipeline.calibration.calibration import check_threshold
+
+    check_threshold(threshold)
+    given = {"max_words": max_words, "max_characters": max_characters}
+    limits = {key: value for key, value in given.items() if value is not None}
+    if is_exported(folder := Path(model).expanduser()):
+        from allennlp_slu.export.folder import open_export
+
+        if str(device).lower() not in ("none", "cpu", "-1"):
+            raise SluError(f"An exported model runs on the CPU, and not on {device!r}.")
+        answerer = open_export(folder, limits)
+    else:
+        check_allennlp(f"{os.fspath(model)} is not an exported folder, so it")
+        from allennlp_slu.predictors.opening import open_archive
+
+        packages = [include_package] if isinstance(include_package, str) else include_package
+        answerer = open_archive(os.fspath(model), device, packages or [], limits)
+    return LoadedModel(replace(answerer, pipeline=answerer.pipeline.with_threshold(threshold)))
+
+
+def train(
+    data: "Data",
+    output: str | os.PathLike[str],
+    validation: "Data | None" = None,
+    *,
+    test: "Data | None" = None,
+    encoder: str | os.PathLike[str] | None = None,
+    epochs: int | None = None,
+    language: str | None = None,
+    force: bool = False,
+    recover: bool = False,
+    **read_options: str | None,
+) -> LoadedModel:
+    """Trains a model in the folder `output`, as `allennlp-slu train` does, and loads it.
+
+    It prints nothing but a progress bar on a terminal. What the command would print about the
+    data is at the top of the folder's `out.log`.
+
+    # Parameters
+
+    data, validation, test : A source of data, a list of them, or a list of rows as in JSON Lines.
+        With no `validation`, a tenth of `data` is held out.
+    encoder, epochs, language : By default, chosen to suit the data.
+    force, recover : Replace the run that is in `output`, or resume it.
+    read_options : The options of DATA, such as `text_column` or `out_of_scope_label`.
+    """
+    check_allennlp("train")
+    from allennlp_slu.corpus.read_options import ReadOptions
+    from allennlp_slu.corpus.sources import GivenRows, sources_in
+    from allennlp_slu.recipes.planning import KEPT_CONFIG, plan_training
+
+    folder, options = Path(output).expanduser(), ReadOptions(**read_options)
+    check_usable(folder, recover, force, flag=None)
+    sources = {
+        "train": sources_in(data, "data"),
+        "dev": [] if validation is None else sources_in(validation, "validation"),
+        "test": [] if test is None else sources_in(test, "test"),
+    }
+    notes: list[str] = []
+    with console.quiet(silent=True):
+        name = None if encoder is None else os.fspath(encoder)
+        plan = plan_training(sources, options, name, epochs, language, notes.append, folder)
+        texts = {KEPT_CONFIG: [plan.config.rstrip()], "out.log": notes}
+        for source in chain(*sources.values()):
+            texts |= {f"{source}.jsonl": source.lines} if isinstance(source, GivenRows) else {}
+        files = {name: "\n".join([*lines, ""]) for name, lines in texts.items()}
+        from allennlp_slu.training.running import evaluated, mistake_in, run_config
+
+        try:
+            with _own_random_numbers():
+                run_config(
+                    evaluated(plan.config), folder, recover=recover, force=force, files=files
+                )
+                return load(folder)
+        except Exception as error:
+            if isinstance(error, SluError | OSError) or (mistake := mistake_in(error)) is None:
+                raise
+            raise SluError(mistake) from error
+
+
+@contextmanager
+def _own_random_numbers() -> Iterator[None]:
+    """A run seeds the global generators. The caller's go on afterwards from where they were."""
+    import numpy
+    import torch
+
+    ours, numpys = random.getstate(), numpy.random.get_state()
+    try:
+        with torch.random.fork_rng(devices=[]):
+            yield
+    finally:
+        random.setstate(ours)
+        numpy.random.set_state(numpys)
+
+
+def check_allennlp(user: str) -> None:
+    if importlib.util.find_spec("allennlp") is None:
+        raise SluError(f"{user} needs AllenNLP, which is not installed. Run: allennlp-slu setup")

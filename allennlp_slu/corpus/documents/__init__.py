@@ -1,1 +1,0 @@
-"""Whole JSON and YAML files, as trees whose nodes know their line."""

@@ -1,0 +1,61 @@
+import bisect
+import json
+import json.decoder
+import json.scanner
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from allennlp_slu.corpus.formats.parsing.json_rows import finite_number
+from allennlp_slu.corpus.formats.parsing.lines import read_text
+from allennlp_slu.corpus.formats.parsing.nodes import MAX_DEPTH, Items, fields_of, placed, too_deep
+from allennlp_slu.errors import DataError, Place
+
+
+class _PlacingDecoder(json.JSONDecoder):
+    """The standard decoder, with its hooks for objects and arrays noting where each starts."""
+
+    parse_object: Callable[..., Any]
+    parse_array: Callable[..., Any]
+
+    def __init__(self, file: str, text: str) -> None:
+        super().__init__(
+            object_pairs_hook=list, parse_float=finite_number, parse_constant=finite_number
+        )
+        self.place = Place(file, 1)
+        self._breaks = [match.start() for match in re.finditer("\n", text)]
+        self._depth = 0
+        self.parse_object = self._placing(self.parse_object, fields_of)
+        self.parse_array = self._placing(self.parse_array, lambda v, at: placed(Items(v), at))
+        # The scanner in C does not call these hooks.
+        self.scan_once = json.scanner.py_make_scanner(self)  # type: ignore[attr-defined]
+
+    def _placing(self, parse: Callable[..., Any], build: Callable[..., Any]) -> Callable[..., Any]:
+        def parse_and_place(text_and_start: tuple[str, int], *others: Any) -> tuple[Any, int]:
+            line = bisect.bisect_left(self._breaks, text_and_start[1]) + 1
+            self.place = place = Place(self.place.file, line)
+            self._depth += 1
+            if self._depth > MAX_DEPTH:
+                raise too_deep(place)
+            content, end = parse(text_and_start, *others)
+            self._depth -= 1
+            return build(content, place), end
+
+        return parse_and_place
+
+
+def read_json(path: Path, encoding: str | None) -> Any:
+    text = read_text(path, encoding)
+    decoder = _PlacingDecoder(str(path), text)
+    try:
+        return decoder.decode(text)
+    except json.JSONDecodeError as error:
+        raise DataError(
+            f"{Place(str(path), error.lineno)}: this is not valid JSON "
+            f"({error.msg}: column {error.colno})."
+        ) from None
+    except DataError:
+        raise
+    except ValueError as error:
+        raise DataError(f"{decoder.place}: this is not valid JSON ({error}).") from None

@@ -1,0 +1,33 @@
+"""Numbered lines of a text file."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from allennlp_slu.corpus.read_options import option
+from allennlp_slu.errors import DataError, Place
+
+# What `surrogateescape` makes of undecodable bytes, and the NULs that betray UTF-16.
+NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+
+
+def read_lines(path: Path, encoding: str | None = None) -> Iterator[tuple[Place, str]]:
+    """Yields each line without its ending. The default encoding is UTF-8."""
+    try:
+        with path.open(encoding=encoding or "utf-8", errors="surrogateescape") as file:
+            for number, line in enumerate(file, start=1):
+                place = Place(str(path), number)
+                if NOT_TEXT.search(line):
+                    raise DataError(
+                        f"{place}: this is not {encoding or 'UTF-8'} text. Save the file as "
+                        f"that, or name its encoding with {option('encoding')}."
+                    )
+                yield place, line.removeprefix("\ufeff").removesuffix("\n")
+    except OSError as error:
+        raise DataError(f"Cannot read {path}: {error.strerror}.") from error
+    except (LookupError, UnicodeError) as error:
+        raise DataError(f"Cannot read {path} as {encoding}: {error}.") from error
+
+
+def read_text(path: Path, encoding: str | None = None) -> str:
+    return "".join(f"{line}\n" for _, line in read_lines(path, encoding))

@@ -1,0 +1,102 @@
+"""Rows of cells under a header, from a CSV file or a spreadsheet."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from allennlp_slu.corpus.formats.parsing.columns import advice, find_column, plain_name
+from allennlp_slu.corpus.formats.parsing.labels import checked_label
+from allennlp_slu.corpus.formats.parsing.markup import inline_chunks, joined
+from allennlp_slu.corpus.formats.parsing.notices import Notices
+from allennlp_slu.corpus.read_options import ReadOptions
+from allennlp_slu.corpus.utterance import Utterance
+from allennlp_slu.errors import DataError, Place, Refusal, reported_at
+
+# How far down the header may be.
+HEADER_ROWS = 50
+
+
+class Unreadable(str):
+    """A cell whose typed text is lost. It is an error only in a column that is read."""
+
+
+Row = tuple[Place, list[str]]
+
+
+def find_header(rows: Sequence[Row], options: ReadOptions) -> tuple[int, int]:
+    """How many of the text and intent columns the best header has, and its index in `rows`."""
+    best = 0, 0
+    for index, (place, cells) in enumerate(rows):
+        with reported_at(place):
+            if find_column("text_column", cells, options) is None:
+                continue
+            if find_column("intent_column", cells, options) is not None:
+                return 2, index
+        best = best if best[0] else (1, index)
+    return best
+
+
+def no_header(rows: Sequence[Row], file: str, options: ReadOptions) -> DataError:
+    filled = [row for row in rows if any(cell.strip() for cell in row[1])]
+    if not filled:
+        return DataError(f"{file} holds no utterances.")
+    place, cells = max(filled, key=lambda row: sum(bool(cell.strip()) for cell in row[1]) > 1)
+    return DataError(f"{place}: {advice('text_column', options)} This row has: {_listed(cells)}.")
+
+
+def _listed(cells: list[str]) -> str:
+    return ", ".join(repr(cell[:40]) for cell in cells[:10] if cell.strip())
+
+
+def read(header: Row, rows: Iterable[Row], options: ReadOptions) -> list[Utterance]:
+    """A table with no markup anywhere is not annotated for slots."""
+    utterances = list(_utterances(header, rows, options))
+    if any(utterance.slots for utterance in utterances):
+        return [replace(each, slots=each.slots or ()) for each in utterances]
+    return utterances
+
+
+def _columns(header: Row, options: ReadOptions, notices: Notices) -> dict[str, int]:
+    place, names = header
+    found = {kind: find_column(f"{kind}_column", names, options) for kind in ("text", "intent")}
+    for kind, spellings in (("id", ["id"]), ("split", ["split", "partition"])):
+        spare = (name for name in names if name not in found.values())
+        found[kind] = next((name for name in spare if plain_name(name) in spellings), None)
+    others = [name for name in names if name.strip() and name not in found.values()]
+    if found["intent"] is None and (others or options.intent_column):
+        raise DataError(f"{place}: {advice('intent_column', options)} It has: {_listed(names)}.")
+    if others:
+        notices.say(place, f"these columns are not used: {_listed(others)}.")
+    return {kind: names.index(name) for kind, name in found.items() if name is not None}
+
+
+def _utterances(header: Row, rows: Iterable[Row], options: ReadOptions) -> Iterator[Utterance]:
+    notices, names = Notices(), header[1]
+    columns = _columns(header, options, notices)
+    width = max(index for index, name in enumerate(names) if name.strip()) + 1
+    for place, cells in rows:
+        if not "".join(cells).strip():
+            continue
+        if cells[:width] == names[:width]:
+            notices.say(place, "this row repeats the header, so it is not an example.")
+            continue
+        row = {kind: cells[index] if index < len(cells) else "" for kind, index in columns.items()}
+        with reported_at(place):
+            if "".join(cells[width:]).strip():
+                raise Refusal(
+                    "the row has a cell beyond the header's last column. In a CSV file, put text "
+                    "that has the separator in double quotes."
+                )
+            for kind in ("text", "intent"):
+                if isinstance(row.get(kind), Unreadable):
+                    raise Refusal(f"the {kind} is {row[kind]}. Format it as text, and retype it.")
+            marked = joined(inline_chunks(row["text"], place, notices), place)
+            intents = (checked_label(row["intent"], "the label"),) if "intent" in row else None
+            split = checked_label(row["split"], "the split") if "split" in row else None
+        yield Utterance(
+            marked.text,
+            intents=intents,
+            slots=marked.slots or None,
+            id=row.get("id") or None,
+            place=place,
+            split=split,
+        )

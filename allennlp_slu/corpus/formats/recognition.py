@@ -1,0 +1,80 @@
+"""Tells the format of a file or folder from its name and content."""
+
+import itertools
+import re
+from pathlib import Path
+
+from allennlp_slu.corpus.formats import jsonl, phoneme_bert, seq_folder
+from allennlp_slu.corpus.formats.parsing import yaml_document
+from allennlp_slu.corpus.formats.parsing.columns import find_column
+from allennlp_slu.corpus.formats.parsing.json_rows import parse_object, plain_keys
+from allennlp_slu.corpus.formats.parsing.lines import read_lines
+from allennlp_slu.corpus.formats.rasa import data_folder
+from allennlp_slu.corpus.read_options import ReadOptions
+from allennlp_slu.corpus.splits import splits_of_folder
+from allennlp_slu.errors import DataError, Refusal
+
+_BY_SUFFIX = {
+    ".conll": "conll",
+    ".csv": "csv",
+    ".jsonl": "jsonl",
+    ".label": "trec",
+    ".ndjson": "jsonl",
+    ".tsv": "csv",
+    ".xlsm": "xlsx",
+    ".xlsx": "xlsx",
+}
+_SNIPS_DOCUMENT = re.compile(r"""["']?type["']?\s*:\s*["']?(?:intent|entity)\b""", re.IGNORECASE)
+_RASA_FILE = re.compile(r"""["']?nlu["']?\s*:""", re.IGNORECASE)
+
+
+def format_of(path: Path, options: ReadOptions) -> str | None:
+    if path.is_dir():
+        if (path / phoneme_bert.TEXTS).exists() or (path / phoneme_bert.LABELS).exists():
+            return "phoneme_bert"
+        if (path / seq_folder.WORDS).exists():
+            return "seq"
+        if len(splits_of_folder(path)) > 1 and data_folder(path) == path:
+            return None
+        return _yaml_format(data_folder(path), options)
+    suffix = path.suffix.lower()
+    if suffix in _BY_SUFFIX:
+        return _BY_SUFFIX[suffix]
+    if suffix in yaml_document.SUFFIXES:
+        return _yaml_format(path, options) or "rasa"
+    if suffix in (".xls", ".ods", ".numbers"):
+        raise DataError(f"{path} is a kind of spreadsheet that is not read. Save it as .xlsx.")
+    filled = (line.strip() for _, line in read_lines(path, options.encoding) if line.strip())
+    top = list(itertools.islice(filled, 2))
+    if suffix == ".json" or (top and top[0].startswith('{"')):
+        return "jsonl" if _is_json_lines(top, options) else "json"
+    if top and _is_header(top[0], options):
+        return "csv"
+    return "mixatis" if suffix == ".txt" else _yaml_format(path, options)
+
+
+def _yaml_format(path: Path, options: ReadOptions) -> str | None:
+    for file in yaml_document.yaml_files(path):
+        for _, line in read_lines(file, options.encoding):
+            if _SNIPS_DOCUMENT.match(line):
+                return "snips_yaml"
+            if _RASA_FILE.match(line):
+                return "rasa"
+    return None
+
+
+def _is_json_lines(top: list[str], options: ReadOptions) -> bool:
+    try:
+        first = plain_keys(parse_object(top[0])) if top else {"text": ""}
+        return len(top) > 1 or jsonl.has_text(first, options)
+    except Refusal:
+        # Either a document's first line, or a faulty row above another row.
+        return top[0].endswith("}") and top[-1].startswith("{")
+
+
+def _is_header(line: str, options: ReadOptions) -> bool:
+    cells = [cell.strip('" ') for cell in re.split("[,;\t|]", line)]
+    try:
+        return all(find_column(kind, cells, options) for kind in ("text_column", "intent_column"))
+    except Refusal:
+        return True

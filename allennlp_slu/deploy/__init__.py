@@ -1,1 +1,0 @@
-"""Exporting a model, running it without torch, and serving it."""

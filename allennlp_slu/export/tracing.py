@@ -1,0 +1,149 @@
+"""From a trained model to a float32 ONNX graph, which is checked against it."""
+
+import contextlib
+import io
+import logging
+import warnings
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy
+import torch
+
+from allennlp_slu.corpus.utterance import Utterance
+from allennlp_slu.data import SpacyParser
+from allennlp_slu.errors import SluError
+from allennlp_slu.export.onnx_network import graph_inputs, open_graph
+from allennlp_slu.models import JointSlu
+from allennlp_slu.modules.backbones import TransformerBackbone
+from allennlp_slu.modules.encoding import Encoding
+from allennlp_slu.pipeline.pipeline import Pipeline
+from allennlp_slu.predictors.torch_network import TorchNetwork
+from allennlp_slu.syntax.pieces import PieceTokenizer
+from allennlp_slu.syntax.words import locate
+
+_OPSET = 20
+# Protocol buffers hold no more.
+_MOST_BYTES = 2_000_000_000
+# The graph is traced on the first batch, and checked on all. No two have a size in common.
+_PROBES = [(3, "wake me at seven"), (1, "a"), (2, "is it going to rain in Dublin , or not ?")]
+
+
+class _Traceable(torch.nn.Module):
+    """A model's path from unpadded pieces to scores."""
+
+    def __init__(self, model: JointSlu) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(
+        self,
+        token_ids: torch.Tensor,
+        word_numbers: torch.Tensor,
+        last_word_numbers: torch.Tensor,
+        mask: torch.Tensor,
+        ancestor_mask: torch.Tensor | None = None,
+    ) -> dict[str, torch.Tensor]:
+        backbone = self.model.backbone
+        pieces = backbone.words.transformer(input_ids=token_ids).last_hidden_state
+        words = backbone.from_pieces(pieces, word_numbers, last_word_numbers, mask)
+        _, named = self.model.score(Encoding(**words, ancestor_mask=ancestor_mask))
+        # When the words vote, an input would itself be an output, and lose its name.
+        return {name: each.int() if each is mask else each for name, each in named.items()}
+
+
+def _name_of(part: Any) -> str:
+    """As a config names it."""
+    registries = getattr(part, "_registry", {}).values()
+    names = (name for each in registries for name, (kind, _) in each.items() if kind is type(part))
+    return next(names, type(part).__name__)
+
+
+def exportable(pipeline: Pipeline, network: TorchNetwork) -> Pipeline:
+    """The pipeline as it runs without torch. Refuses a model with a part that cannot."""
+    model, parser = network.model, pipeline.parser
+    if not model.interaction.exportable:
+        raise SluError(f"The interaction `{_name_of(model.interaction)}` cannot be exported.")
+    if also := "transcript" if pipeline.parse_transcript else network.reader.also_reads:
+        raise SluError(f"This model reads `{also}` beside the text, so it cannot be exported.")
+    if type(model.backbone) is not TransformerBackbone:
+        raise SluError(
+            f"The backbone `{_name_of(model.backbone)}` cannot be exported: `slu_transformer` can."
+        )
+    if parser is None or not (pipeline.mask_rule and pipeline.mask_rule.needs_heads):
+        return replace(pipeline, parser=None)
+    if not isinstance(parser, SpacyParser):
+        raise SluError(f"The parser `{_name_of(parser)}` cannot be exported: `spacy` can.")
+    return replace(pipeline, parser=parser.heads)
+
+
+def _probe(
+    tokenizer: PieceTokenizer, pipeline: Pipeline, batch_size: int, text: str
+) -> dict[str, Any]:
+    words = locate(text.split(), text)
+    chain = Utterance(text, words=words, heads=tuple(range(len(words))))
+    return graph_inputs(tokenizer, pipeline, [chain] * batch_size)
+
+
+@contextlib.contextmanager
+def _silence() -> Iterator[None]:
+    """The exporter warns of much that does not concern us, and prints graphs when it fails."""
+    logging.disable(logging.ERROR)
+    try:
+        with warnings.catch_warnings(action="ignore"), contextlib.redirect_stderr(io.StringIO()):
+            yield
+    finally:
+        logging.disable(logging.NOTSET)
+
+
+def _untraceable(model: JointSlu, reason: str) -> SluError:
+    parts = [model.encoder, getattr(model.interaction, "pooler", None), model.interaction]
+    parts += [getattr(part, "fuser", None) for part in parts]
+    names = ", ".join(f"`{_name_of(part)}`" for part in parts if part is not None)
+    kind = model.backbone.words.transformer.config.model_type
+    return SluError(f"This model ({kind} with {names}) cannot be exported: {reason}")
+
+
+@torch.no_grad()
+def traced(model: JointSlu, tokenizer: PieceTokenizer, pipeline: Pipeline) -> Any:
+    """An `onnx.ModelProto`. The model moves to the CPU, and is left with its slower attention."""
+    if 4 * sum(parameter.numel() for parameter in model.parameters()) > _MOST_BYTES:
+        raise _untraceable(model, "its weights take more than the 2 GB of an ONNX file.")
+    model.backbone.words.transformer.set_attn_implementation("eager")
+    network = _Traceable(model).cpu().eval()
+    probes = [_probe(tokenizer, pipeline, *probe) for probe in _PROBES]
+    tensors = [{name: torch.from_numpy(each[name]) for name in each} for each in probes]
+    expected = [network(**each) for each in tensors]
+    free = torch.export.Dim.DYNAMIC
+    try:
+        with _silence():
+            program = torch.export.export(
+                network,
+                (),
+                tensors[0],
+                dynamic_shapes={name: [free] * each.dim() for name, each in tensors[0].items()},
+            )
+            onnx = torch.onnx.export(
+                program, output_names=list(expected[0]), opset_version=_OPSET, verbose=False
+            )
+        assert onnx is not None
+        graph = _without_notes(onnx.model_proto)
+        session = open_graph(graph.SerializeToString())
+        found = [session.run(list(expected[0]), probe) for probe in probes]
+    except Exception as error:
+        first_line = str(error).strip().partition("\n")[0]
+        raise _untraceable(model, f"torch cannot trace it ({first_line})") from error
+    for arrays, named in zip(found, expected, strict=True):
+        for array, (name, tensor) in zip(arrays, named.items(), strict=True):
+            if array.shape != tensor.shape or not numpy.allclose(array, tensor.numpy(), atol=5e-3):
+                raise _untraceable(model, f"its graph gives other {name} than it does.")
+    return graph
+
+
+def _without_notes(model: Any) -> Any:
+    """The exporter notes each node's Python stack, with the paths of this machine."""
+    graph = model.graph
+    for item in (graph, *graph.node, *graph.value_info, *graph.input, *graph.output):
+        item.ClearField("metadata_props")
+    return model

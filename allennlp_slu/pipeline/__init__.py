@@ -1,0 +1,1 @@
+"""From a request to its answer, around any network. Imports neither torch nor AllenNLP."""

@@ -1,0 +1,1 @@
+"""Honest confidences, and when to abstain. docs/confidence.md explains the method."""

@@ -1,0 +1,117 @@
+"""How much an utterance resembles the training data, and where to draw the line."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy
+
+from allennlp_slu.pipeline.tag_chain import Floats
+
+# These are part of the stored format: a change would move every stored threshold.
+_NOVELTY_WEIGHT = 0.6
+_STEEPNESS = 6
+_DIGIT = re.compile(r"\d")
+
+
+def trigrams(words: Iterable[str]) -> list[str]:
+    """The words' runs of three characters, counting their edges. All digits are alike."""
+    padded = (f" {_DIGIT.sub('0', word.casefold())} " for word in words)
+    return [word[index : index + 3] for word in padded for index in range(len(word) - 2)]
+
+
+def unit(vectors: Floats) -> Floats:
+    return vectors / numpy.linalg.norm(vectors, axis=-1, keepdims=True).clip(min=1e-12)
+
+
+@dataclass(frozen=True)
+class Scope:
+    # What the summary vector is expected to be for each intent and, last, for an utterance whose
+    # intents are not known. Shape: (num_intents + 1, dim)
+    centres: Floats
+    # Makes training's deviations from those alike in every direction. Shape: (dim, dim)
+    whitening: Floats
+    known_trigrams: frozenset[str]
+    # The strangeness at which the scope is 0.5.
+    midpoint: float = 0.0
+
+    def strangeness(self, summary: Floats, intents: Sequence[int], words: Sequence[str]) -> float:
+        """The log Mahalanobis distance from the intents' centre, raised by novel spelling."""
+        centre = self.centres[list(intents) or [-1]].mean(axis=0)
+        distance = float(numpy.linalg.norm((unit(summary) - centre) @ self.whitening))
+        seen = [each in self.known_trigrams for each in trigrams(words)]
+        novelty = 1 - sum(seen) / len(seen)
+        return math.log(max(distance, 1e-6)) + _NOVELTY_WEIGHT * novelty**2
+
+    def of(self, summary: Floats, intents: Sequence[int], words: Sequence[str]) -> float:
+        """Between 0 and 1, and lower for a stranger utterance."""
+        excess = self.strangeness(summary, intents, words) - self.midpoint
+        return 1 / (1 + math.exp(_STEEPNESS * excess))
+
+    def to_arrays(self) -> dict[str, Any]:
+        return {**vars(self), "known_trigrams": numpy.array(sorted(self.known_trigrams))}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Any]) -> "Scope":
+        known = frozenset(arrays["known_trigrams"].tolist())
+        return cls(arrays["centres"], arrays["whitening"], known, float(arrays["midpoint"]))
+
+
+# With no out-of-scope examples, the share of in-scope validation rows to abstain on.
+_ABSTAINED_SHARE = 0.02
+# This many out-of-scope examples count as much as that rule does.
+_EXAMPLES_TO_TRUST = 10
+_SMOOTHING = 0.02
+
+
+def fit_scope(
+    summaries: Floats, intents: Sequence[Sequence[int]], num_intents: int, words: Iterable[str]
+) -> Scope:
+    """Takes each training row's summary vector and its intents' indices.
+
+    A row with several intents is expected at the mean of their centres, so a combination that
+    training never had is not strange for that alone.
+    """
+    vectors = unit(summaries.astype(numpy.float64))
+    mean = vectors.mean(axis=0)
+    shares = numpy.zeros((len(vectors), num_intents + 1))
+    for row, indices in zip(shares, intents, strict=True):
+        row[list(indices) or [-1]] = 1 / max(len(indices), 1)
+    # An intent that no row has gets the overall mean.
+    centres = mean + numpy.linalg.lstsq(shares, vectors - mean)[0]
+    deviations = vectors - shares @ centres
+    variances, directions = numpy.linalg.eigh(deviations.T @ deviations / len(vectors))
+    # Little data leaves most directions with no variance, so each gets the mean one on top.
+    whitening = directions / numpy.sqrt(variances + variances.mean() + 1e-9)
+    known = frozenset(trigrams(words))
+    return Scope(centres.astype(numpy.float32), whitening.astype(numpy.float32), known)
+
+
+def fit_midpoint(
+    inside: Floats, right: Floats, unrelated: Floats, outside: Floats, outside_share: float
+) -> float:
+    """The strangeness above which to abstain.
+
+    The arrays hold that of in-scope rows, of those among them that the model gets right, of
+    generic unrelated utterances, and of the data's own out-of-scope rows, which may be none.
+    """
+    midpoint = numpy.quantile(inside, 1 - _ABSTAINED_SHARE, method="higher")
+    if len(right) and len(unrelated):
+        # A few odd rows can make that so lax that anything passes. It then tightens until nine
+        # in ten unrelated utterances are turned away, but gives up few right answers for that.
+        affordable = numpy.quantile(right, 1 - min(_ABSTAINED_SHARE + 2 / len(right), 0.1))
+        midpoint = min(midpoint, max(numpy.quantile(unrelated, 0.1), affordable))
+    if len(outside):
+        candidates = numpy.linspace(inside.min() - 0.1, max(inside.max(), outside.max()), 400)
+
+        def answered(rows: Floats) -> Floats:
+            # A logistic step, written so that it cannot overflow.
+            return (1 + numpy.tanh((candidates[:, None] - rows) / _SMOOTHING / 2)).sum(axis=1) / 2
+
+        accuracy = (1 - outside_share) * answered(right) / len(inside)
+        accuracy -= outside_share * answered(outside) / len(outside)
+        trust = len(outside) / (len(outside) + _EXAMPLES_TO_TRUST)
+        midpoint += trust * (candidates[accuracy.argmax()] - midpoint)
+    return float(midpoint) + 1e-4  # A row that is the quantile itself is answered.

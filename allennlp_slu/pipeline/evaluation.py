@@ -1,0 +1,153 @@
+"""Counts right answers. Labels are compared as strings, so an unseen one is simply wrong."""
+
+import logging
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields
+from statistics import fmean
+from typing import NamedTuple
+
+from allennlp_slu.corpus.tags import ROLE_MARK, slots_from_tags, tags_from_slots
+from allennlp_slu.corpus.utterance import Slot, Utterance
+from allennlp_slu.pipeline.frame import FilledSlot, Frame
+from allennlp_slu.pipeline.network import Labels
+
+logger = logging.getLogger(__name__)
+
+CALIBRATION_BINS = 15
+
+
+class Answer(NamedTuple):
+    # With the model's words, and only the labels that the model has a task for.
+    gold: Utterance
+    frame: Frame
+
+
+def gold_slots(utterance: Utterance) -> tuple[Slot, ...]:
+    """Through tags, so that gold spans lie on the edges of words as predicted ones do."""
+    return slots_from_tags(tags_from_slots(utterance), utterance.words or ())
+
+
+def has_gold_intents(utterance: Utterance, frame: Frame) -> bool:
+    return set(utterance.intents or ()) == {intent.name for intent in frame.intents}
+
+
+def span_of(slot: Slot | FilledSlot) -> tuple[str, str | None, int, int]:
+    """What must be equal for a slot to be right."""
+    return slot.name, slot.role, slot.start, slot.end
+
+
+def calibration_bin(confidence: float) -> int:
+    return min(int(confidence * CALIBRATION_BINS), CALIBRATION_BINS - 1)
+
+
+def f1_precision_recall(matched: int, predicted: int, gold: int) -> dict[str, float]:
+    return {
+        "f1": 2 * matched / (predicted + gold or 1),
+        "precision": matched / (predicted or 1),
+        "recall": matched / (gold or 1),
+    }
+
+
+@dataclass
+class FrameCounts:
+    """Tallies that add up across batches and processes. What is not annotated is not scored."""
+
+    # Rows, by whether everything annotated in them is right.
+    overall: Counter[bool] = field(default_factory=Counter)
+    # Rows with intents annotated, by whether they are in scope.
+    rows: Counter[bool] = field(default_factory=Counter)
+    right_rows: Counter[bool] = field(default_factory=Counter)
+    # By intent.
+    gold: Counter[str] = field(default_factory=Counter)
+    predicted: Counter[str] = field(default_factory=Counter)
+    matched: Counter[str] = field(default_factory=Counter)
+    # By confidence bin: the rows, and the sum over them of confidence minus correctness.
+    binned: Counter[int] = field(default_factory=Counter)
+    overconfidence: dict[int, float] = field(default_factory=lambda: defaultdict(float))
+    # The `matched`, `predicted` and `gold` slots.
+    spans: Counter[str] = field(default_factory=Counter)
+    gold_tags: Counter[str] = field(default_factory=Counter)
+
+    @classmethod
+    def of(cls, answers: Iterable[Answer]) -> "FrameCounts":
+        counts = cls()
+        for answer in answers:
+            counts.add(*answer)
+        return counts
+
+    def add(self, utterance: Utterance, frame: Frame) -> None:
+        verdicts = []
+        if utterance.intents is not None:
+            verdicts.append(self._add_intents(set(utterance.intents), frame))
+        if utterance.slots is not None:
+            verdicts.append(self._add_slots(utterance, frame))
+        if verdicts:
+            self.overall[all(verdicts)] += 1
+
+    def _add_intents(self, gold: set[str], frame: Frame) -> bool:
+        predicted = {intent.name for intent in frame.intents}
+        self.rows[bool(gold)] += 1
+        self.right_rows[bool(gold)] += gold == predicted
+        self.gold.update(gold)
+        self.predicted.update(predicted)
+        self.matched.update(gold & predicted)
+        if gold and frame.ranking:
+            top = frame.ranking[0]
+            index = calibration_bin(top.confidence)
+            self.binned[index] += 1
+            self.overconfidence[index] += top.confidence - (top.name in gold)
+        return gold == predicted
+
+    def _add_slots(self, utterance: Utterance, frame: Frame) -> bool:
+        tags = tags_from_slots(utterance)
+        gold = {*map(span_of, slots_from_tags(tags, utterance.words or ()))}
+        predicted = {*map(span_of, frame.slots)}
+        self.gold_tags.update(tags)
+        self.spans.update(matched=len(gold & predicted), predicted=len(predicted), gold=len(gold))
+        return gold == predicted
+
+    def merge(self, other: "FrameCounts") -> None:
+        for tally in fields(self):
+            for key, amount in getattr(other, tally.name).items():
+                getattr(self, tally.name)[key] += amount
+
+    def report_unseen(self, labels: Labels) -> None:
+        unseen = [
+            f"{kind} {label.replace(ROLE_MARK, ' in the role ')} "
+            + ("(once)" if gold[label] == 1 else f"({gold[label]} times)")
+            for kind, gold, known in (
+                ("intent", self.gold, labels.intents),
+                ("tag", self.gold_tags, labels.tags),
+            )
+            for label in sorted(gold.keys() - set(known))
+        ]
+        if unseen:
+            listed = "\n  ".join(unseen)
+            logger.warning(
+                "Training never saw these gold labels, so they are errors:\n  %s", listed
+            )
+
+    def scores(self) -> dict[str, float]:
+        """Fractions in [0, 1]. A metric that does not apply is left out."""
+        scores = {}
+        if self.overall:
+            scores["overall_accuracy"] = self.overall[True] / self.overall.total()
+        if self.spans:
+            for name, score in f1_precision_recall(**self.spans).items():
+                scores[f"slot_{name}"] = score
+        if self.rows:
+            scores["intent_accuracy"] = self.right_rows.total() / self.rows.total()
+        by_label = [
+            f1_precision_recall(self.matched[label], self.predicted[label], self.gold[label])
+            for label in self.gold.keys() | self.predicted.keys()
+        ]
+        for name in by_label[0] if by_label else ():
+            scores[f"intent_macro_{name}"] = fmean(each[name] for each in by_label)
+        for name, in_scope in (("in_scope_accuracy", True), ("out_of_scope_recall", False)):
+            if self.rows[in_scope]:
+                scores[name] = self.right_rows[in_scope] / self.rows[in_scope]
+        if self.binned:
+            gaps = sum(abs(gap) for gap in self.overconfidence.values())
+            scores["intent_calibration_error"] = gaps / self.binned.total()
+        return scores

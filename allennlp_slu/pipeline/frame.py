@@ -1,0 +1,66 @@
+"""A model's answer."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Intent:
+    name: str
+    confidence: float
+
+
+@dataclass(frozen=True)
+class FilledSlot:
+    """`text` is the utterance's slice `[start:end]`, and `value` its canonical form."""
+
+    name: str
+    value: Any
+    text: str
+    start: int
+    end: int
+    confidence: float
+    role: str | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return {k: v for k, v in vars(self).items() if k != "role" or v is not None}
+
+
+@dataclass(frozen=True)
+class Frame:
+    """What a model makes of one utterance. Its attributes are the keys of `to_json()`."""
+
+    text: str
+    words: list[str]
+    tags: list[str]
+    intents: list[Intent]
+    ranking: list[Intent]
+    slots: list[FilledSlot]
+    scope: float | None = None
+    id: Any = None
+    ignored_keys: list[str] = field(default_factory=list)
+
+    @property
+    def intent(self) -> str | None:
+        """The most confident of `intents`."""
+        return self.intents[0].name if self.intents else None
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            **({} if self.id is None else {"id": self.id}),
+            "text": self.text,
+            "words": list(self.words),
+            "tags": list(self.tags),
+            "intent": self.intent,
+            "intents": [dict(vars(intent)) for intent in self.intents],
+            "scope": self.scope,
+            "ranking": [dict(vars(intent)) for intent in self.ranking],
+            "slots": [slot.to_json() for slot in self.slots],
+            **({"ignored_keys": list(self.ignored_keys)} if self.ignored_keys else {}),
+        }
+
+
+def at_threshold(frame: Frame, threshold: float) -> Frame:
+    """Abstains if the scope is below the threshold. The ranking and the slots remain."""
+    abstains = frame.scope is not None and frame.scope < threshold
+    return replace(frame, intents=[]) if abstains else frame

@@ -1,0 +1,85 @@
+"""The part of a model that runs in torch or in ONNX Runtime, and what it gives."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple, Protocol
+
+from allennlp_slu.corpus.utterance import Utterance, with_own_intent
+from allennlp_slu.pipeline.tag_chain import Floats, TagChain, Transitions
+
+
+class Scores(NamedTuple):
+    """What a network says about one utterance, unpadded. What it does not predict is `None`."""
+
+    # Shape: (num_voters, num_intents)
+    intents: Floats | None = None
+    # Shape: (num_words, num_tags)
+    slots: Floats | None = None
+    # For one intent, for two, and so on. Shape: (max_intents,)
+    intent_count: Floats | None = None
+    # Shape: (dim,)
+    summary: Floats | None = None
+    # A CRF's, which are the same for every utterance.
+    transitions: Transitions | None = None
+
+
+class Network(Protocol):
+    def check(self, utterance: Utterance) -> None:
+        """Refuses an utterance that it cannot score, such as one with too many word pieces."""
+
+    def batches(self, utterances: Sequence[Utterance]) -> list[list[int]]:
+        """The utterances' indices, in the groups that run best together."""
+
+    def score(self, batches: Iterable[list[Utterance]]) -> Iterator[list[Scores]]:
+        """Scores each batch of parsed utterances, in order. It may run several at once."""
+
+
+def by_row(
+    arrays: Mapping[str, Any], utterances: Sequence[Utterance], transitions: Transitions | None
+) -> list[Scores]:
+    """Splits a batch's scores, named as `JointSlu.score` names them."""
+    intents, voters, slots, counts, summaries = (
+        arrays.get(name)
+        for name in ("intent_logits", "intent_mask", "slot_logits", "count_logits", "summary")
+    )
+    return [
+        Scores(
+            intents=None if intents is None or voters is None else intents[row, voters[row] > 0],
+            slots=None if slots is None else slots[row, : len(utterance.words or ())],
+            intent_count=None if counts is None else counts[row],
+            summary=None if summaries is None else summaries[row],
+            transitions=transitions,
+        )
+        for row, utterance in enumerate(utterances)
+    ]
+
+
+@dataclass(frozen=True)
+class Labels:
+    """What a network's scores stand for, in their order. A task that it lacks has no labels."""
+
+    intents: Sequence[str] = ()
+    tags: Sequence[str] = ()
+    # Whether an utterance may have several intents.
+    multi: bool = False
+
+    @cached_property
+    def chain(self) -> TagChain:
+        return TagChain(self.tags)
+
+    @cached_property
+    def _intent_indices(self) -> dict[str, int]:
+        return {label: index for index, label in enumerate(self.intents)}
+
+    def indices_of(self, intents: Iterable[str]) -> list[int]:
+        return [self._intent_indices[intent] for intent in intents]
+
+    def gold(self, utterance: Utterance) -> Utterance:
+        """The utterance with only the annotations that a model with these labels is scored on."""
+        utterance = with_own_intent(utterance, self._intent_indices)
+        return replace(
+            utterance,
+            intents=utterance.intents if self.intents else None,
+            slots=utterance.slots if self.tags else None,
+        )

@@ -1,0 +1,178 @@
+"""All of a model but its network. Training, archives and exports share it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+import numpy
+from numpy.typing import NDArray
+
+from allennlp_slu.corpus.read_options import ReadOptions
+from allennlp_slu.corpus.tags import OUTSIDE, slots_from_tags, without_role
+from allennlp_slu.corpus.tokenizing import Limits, fit_splitter, transcript_of, with_words
+from allennlp_slu.corpus.utterance import Corpus, Utterance, synonyms_in
+from allennlp_slu.errors import Refusal
+from allennlp_slu.pipeline.calibration.calibration import Calibration
+from allennlp_slu.pipeline.frame import FilledSlot, Frame, Intent, at_threshold
+from allennlp_slu.pipeline.intents import decode_intents
+from allennlp_slu.pipeline.network import Labels, Scores
+from allennlp_slu.pipeline.rasa_intents import RasaIntents
+from allennlp_slu.pipeline.stored_files import write_whole
+from allennlp_slu.syntax.alignment import carried_over
+from allennlp_slu.syntax.masks import MaskRule
+from allennlp_slu.syntax.spacy_heads import SpacyHeads
+from allennlp_slu.syntax.words import Splitter
+from allennlp_slu.values.synonyms import SlotValues
+
+# Every fitted pipeline has this file.
+SPLITTER = "splitter.json"
+
+
+class Parser(Protocol):
+    def parse(self, sentences: Sequence[Sequence[str]]) -> list[list[int]]: ...
+
+
+class _Storage(NamedTuple):
+    file: str
+    kind: Any
+    fit: Callable[[Corpus], Any] | None
+
+
+def stored(
+    file: str, default: Any, fit: Callable[[Corpus], Any] | None = None, kind: Any = None
+) -> Any:
+    """Declares a part that is kept in `file`, by its `to_bytes` and its class's `from_bytes`.
+
+    `fit` makes it from the training data. A model that was stored without it gets the `default`.
+    """
+    storage = _Storage(file, kind or type(default), fit)
+    return field(default_factory=lambda: default, metadata={"storage": storage})
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    """Prepares an utterance for a network, and decodes the network's scores into a `Frame`."""
+
+    # An archive has these in its config and vocabulary, and an export in export.json.
+    limits: Limits = field(default_factory=Limits)
+    mask_rule: MaskRule | None = None
+    parse_transcript: bool = False
+    read_options: ReadOptions = field(default_factory=ReadOptions)
+    labels: Labels = field(default_factory=Labels)
+
+    # In an archive this is the reader's `DependencyParser`, which stores itself.
+    parser: Parser | None = stored("parser.zip", None, kind=SpacyHeads)
+    splitter: Splitter = stored(SPLITTER, Splitter(), lambda data: fit_splitter(data.utterances))
+    slot_values: SlotValues = stored(
+        "slot_values.json", SlotValues(), lambda data: SlotValues.fit(synonyms_in(data))
+    )
+    rasa_intents: RasaIntents = stored(
+        "rasa_intents.json", RasaIntents(), lambda data: RasaIntents.fit(data.utterances)
+    )
+    # It needs the trained network, so a run fits it last.
+    calibration: Calibration = stored("calibration.npz", Calibration())
+
+    @classmethod
+    def _parts(cls) -> dict[str, _Storage]:
+        return {each.name: each.metadata["storage"] for each in fields(cls) if each.metadata}
+
+    def fit(self, training: Corpus) -> "Pipeline":
+        parts = self._parts().items()
+        return replace(self, **{name: part.fit(training) for name, part in parts if part.fit})
+
+    def to_disk(self, folder: Path) -> None:
+        # The splitter follows the other fitted parts, so that it shows that they are there.
+        for name, part in reversed(self._parts().items()):
+            if isinstance(value := getattr(self, name), part.kind):
+                write_whole(folder / part.file, value.to_bytes())
+
+    @classmethod
+    def from_disk(cls, folder: Path | None, **settings: Any) -> "Pipeline":
+        found = {
+            name: part.kind.from_bytes((folder / part.file).read_bytes())
+            for name, part in cls._parts().items()
+            if folder is not None and (folder / part.file).is_file()
+        }
+        return cls(**found | settings)
+
+    def with_threshold(self, threshold: float | None) -> "Pipeline":
+        if threshold is None:
+            return self
+        return replace(self, calibration=self.calibration.with_threshold(threshold))
+
+    def prepare(self, utterance: Utterance) -> Utterance:
+        """Gives the utterance its words, or refuses it. What passes can be parsed."""
+        utterance = with_words(utterance, self.splitter, self.limits)
+        if self._lacks_heads(utterance):
+            if self.parser is None:
+                raise Refusal(
+                    "the mask needs a parse. Give `heads`, or give the reader a `parser`."
+                )
+            self._words_to_parse(utterance)
+        return utterance
+
+    def _lacks_heads(self, utterance: Utterance) -> bool:
+        needed = self.mask_rule is not None and self.mask_rule.needs_heads
+        return needed and utterance.heads is None and bool(utterance.words)
+
+    def _words_to_parse(self, utterance: Utterance) -> list[str]:
+        if self.parse_transcript:
+            utterance = transcript_of(utterance, self.splitter, self.limits)
+        return utterance.word_texts
+
+    def with_heads(self, prepared: Sequence[Utterance]) -> list[Utterance]:
+        """Parses, together, those that need it."""
+        parsed = list(prepared)
+        unparsed = {
+            i: self._words_to_parse(u) for i, u in enumerate(parsed) if self._lacks_heads(u)
+        }
+        sentences = [words for words in unparsed.values() if words]  # A transcript may be blank.
+        parses = iter(self.parser.parse(sentences) if sentences and self.parser else ())
+        for index, words in unparsed.items():
+            heads = next(parses) if words else []
+            if self.parse_transcript:
+                heads = carried_over(words, heads, parsed[index].word_texts)
+            parsed[index] = replace(parsed[index], heads=tuple(heads))
+        return parsed
+
+    def mask_of(self, parsed: Utterance) -> NDArray[numpy.bool_] | None:
+        """Blank text holds its place with one word."""
+        if self.mask_rule is None:
+            return None
+        return self.mask_rule.build(len(parsed.words or ()) or 1, parsed.heads or (0,))
+
+    def decode(self, utterance: Utterance, scores: Scores, threshold: float | None = None) -> Frame:
+        """Blank text has no intent, whatever the scores are."""
+        words, calibration = utterance.word_texts, self.calibration
+        scores = scores if words else Scores()
+        intents, ranking = self._intents(scores)
+        tags, slots = self._slots(utterance, scores)
+        scope = None if calibration.scope is None else 0.0
+        if calibration.scope is not None and scores.summary is not None:
+            chosen = self.labels.indices_of(intent.name for intent in intents)
+            scope = calibration.scope.of(scores.summary, chosen, words)
+        frame = Frame(utterance.text, words, tags, intents, ranking, slots, scope, utterance.id)
+        return at_threshold(frame, calibration.threshold if threshold is None else threshold)
+
+    def _intents(self, scores: Scores) -> tuple[list[Intent], list[Intent]]:
+        if scores.intents is None:
+            return [], []
+        count = None if scores.intent_count is None else int(scores.intent_count.argmax()) + 1
+        logits = scores.intents / self.calibration.intent_temperature
+        return decode_intents(logits, self.labels.intents, self.labels.multi, count)
+
+    def _slots(self, utterance: Utterance, scores: Scores) -> tuple[list[str], list[FilledSlot]]:
+        words, slots = utterance.words or (), []
+        if scores.slots is None:
+            return [OUTSIDE] * len(words), []
+        tags, confidences = self.labels.chain.decode(
+            scores.slots, scores.transitions, self.calibration.slot_temperature
+        )
+        for slot, confidence in zip(slots_from_tags(tags, words), confidences, strict=True):
+            text = utterance.text[slot.start : slot.end]
+            value = self.slot_values.value_of(slot.name, text)
+            slots.append(
+                FilledSlot(slot.name, value, text, slot.start, slot.end, confidence, slot.role)
+            )
+        return [without_role(tag) for tag in tags], slots

@@ -1,0 +1,122 @@
+"""What `init` and `train` do first: check the data, and write the config that trains on it."""
+
+import functools
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict
+from importlib import resources
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import jinja2
+
+from allennlp_slu.corpus import named_data
+from allennlp_slu.corpus.checks import UNUSABLE, NamedCorpus, find_all
+from allennlp_slu.corpus.formats.rasa import find_rasa_config
+from allennlp_slu.corpus.read_options import ReadOptions
+from allennlp_slu.corpus.sources import GivenRows, pooled, read_corpus
+from allennlp_slu.corpus.splits import HELD_OUT, NOT_HELD_OUT, held_out
+from allennlp_slu.corpus.utterance import Corpus
+from allennlp_slu.errors import DataError, SluError
+from allennlp_slu.recipes.settings import (
+    Profile,
+    choose_settings,
+    default_encoder,
+)
+from allennlp_slu.reports.overview import counted, finding_lines, part_lines
+
+# The name of the config in a run of `train`.
+KEPT_CONFIG = "config.jsonnet"
+Tell = Callable[[str], object]
+
+
+class Plan(NamedTuple):
+    config: str
+    # In a few words, such as "10 epochs of MiniLM".
+    summary: str
+
+
+def plan_training(
+    sources: Mapping[str, Sequence[str]],
+    options: ReadOptions,
+    encoder: str | None,
+    epochs: int | None,
+    language: str | None,
+    tell: Tell,
+    folder: Path = Path(),
+) -> Plan:
+    """`sources` are by split: `train`, `dev` and `test`. `tell` gets what the user should know.
+
+    For rows in memory, the config names a file in `folder`, which the caller must write.
+    """
+    if epochs is not None and (type(epochs) is not int or epochs < 1):
+        raise SluError(f"--epochs must be at least 1, not {epochs!r}.")
+    named = [(source, split) for split in sources for source in sources[split]]
+    parts = [NamedCorpus(str(each), split, read_corpus(each, options)) for each, split in named]
+    profile = Profile.of(pooled(part.corpus for part in parts if part.split == "train").utterances)
+    _check(parts, profile, tell)
+    files = (Path(each).expanduser() for each in sources["train"] if type(each) is str)
+    found = (find_rasa_config(file, options.encoding) for file in files)
+    for rasa in {each.file: each for each in found if each is not None}.values():
+        language = language or rasa.language
+        if rasa.untrained_extractors:
+            tell(
+                f"{rasa.file} has extractors that do not learn from examples. This model will "
+                f"not return their entities: {'; '.join(rasa.untrained_extractors)}."
+            )
+    settings = choose_settings(profile, encoder or default_encoder(profile, language), epochs)
+    paths = {split: [_anywhere(each, folder) for each in sources[split]] for split in sources}
+    if holds_out := not paths["dev"]:
+        _hold_out(paths, [part.corpus for part in parts if part.split == "train"], tell)
+    config = _config_text(
+        **settings, profile=profile, paths=paths, holds_out=holds_out, options=asdict(options)
+    )
+    return Plan(config, f"{counted(settings['epochs'], 'epoch')} of {settings['encoder']}")
+
+
+def _check(parts: list[NamedCorpus], profile: Profile, tell: Tell) -> None:
+    """Stops at what would stop training. The other findings are the user's to weigh."""
+    findings = find_all(parts)
+    tell("\n".join([*part_lines(parts), *finding_lines(findings, most=5), ""]))
+    if unusable := [finding for finding in findings if finding.kind == UNUSABLE]:
+        raise DataError(f"{unusable[0].place}: {unusable[0].message} Nothing was written.")
+    if not profile.labels:
+        raise DataError("The training data has no intents and no slots.")
+    for part in parts:
+        if not any(
+            (profile.intents and row.intents is not None)
+            or (profile.slots and row.slots is not None)
+            for row in part.corpus.utterances
+        ):
+            raise DataError(f"{part.name} has no labels of the kind that the model will learn.")
+
+
+def _anywhere(source: str, folder: Path) -> str:
+    """The source's name from any working directory."""
+    if isinstance(source, GivenRows):
+        return str(folder.absolute() / f"{source}.jsonl")
+    named = source.startswith(named_data.SCHEME)
+    return source if named else str(Path(source).expanduser().absolute())
+
+
+def _hold_out(paths: dict[str, list[str]], training: list[Corpus], tell: Tell) -> None:
+    held = [sum(held_out(corpus.utterances)) for corpus in training]
+    pairs = list(zip(paths["train"], held, strict=True))
+    paths["dev"] = [f"{name}#{HELD_OUT}" for name, count in pairs if count]
+    paths["train"] = [f"{name}#{NOT_HELD_OUT}" if count else name for name, count in pairs]
+    tell(
+        f"Holding out {counted(sum(held), 'utterance')} for validation."
+        if any(held)
+        else "There is too little data to hold any out, so the model will not be calibrated "
+        "and will never abstain. Add examples, or give --validation."
+    )
+
+
+def _config_text(**facts: Any) -> str:
+    environment = jinja2.Environment(
+        trim_blocks=True, keep_trailing_newline=True, undefined=jinja2.StrictUndefined
+    )
+    # Whatever a user typed enters the config through this, and so stays a string.
+    environment.filters["literal"] = functools.partial(json.dumps, ensure_ascii=False)
+    template = resources.files(__package__).joinpath("config.jsonnet.j2").read_text("utf-8")
+    return environment.from_string(template).render(facts)

@@ -1,0 +1,117 @@
+"""The recipe's settings that depend on the data. docs/results.md has the dev scores behind them."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import regex
+
+from allennlp_slu.corpus.utterance import Utterance
+from allennlp_slu.errors import SluError, unloadable
+from allennlp_slu.syntax.words import Splitter
+
+ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_KNOWN_WIDTHS = {ENGLISH: 384, MULTILINGUAL: 384}
+_LETTER = regex.compile(r"\p{L}")
+_LATIN = regex.compile(r"\p{Latin}")
+# Past this many labels, solving LCLR's system costs as much as the encoder.
+_MOST_LCLR_LABELS = 1024
+_SMALL_ENCODER_WIDTH = 512
+_MOST_EPOCHS = 60
+_LITTLE_DATA = 2000
+
+
+@dataclass(frozen=True)
+class Profile:
+    rows: int
+    words: int
+    intents: int
+    # The most that one utterance has.
+    most_intents: int
+    # A slot counts once for each of its roles.
+    slots: int
+    mostly_latin: bool
+
+    @classmethod
+    def of(cls, utterances: Sequence[Utterance]) -> "Profile":
+        splitter = Splitter()
+        sample = " ".join(each.text for each in utterances[:: len(utterances) // 1000 + 1])
+        return cls(
+            rows=len(utterances),
+            words=sum(len(each.words or splitter.split(each.text)) for each in utterances),
+            intents=len({intent for each in utterances for intent in each.intents or ()}),
+            most_intents=max(len(each.intents or ()) for each in utterances),
+            slots=len({(slot.name, slot.role) for each in utterances for slot in each.slots or ()}),
+            mostly_latin=len(_LATIN.findall(sample)) >= 0.8 * len(_LETTER.findall(sample)),
+        )
+
+    @property
+    def labels(self) -> int:
+        """At least as many as the intents and the BIO tags."""
+        return self.intents + (2 * self.slots + 1 if self.slots else 0)
+
+
+def default_encoder(profile: Profile, language: str | None) -> str:
+    """`language` is a code such as `en`, `de` or `zh-CN`."""
+    if language is None:
+        return ENGLISH if profile.mostly_latin else MULTILINGUAL
+    if not re.fullmatch(r"[A-Za-z]{2,3}([-_]\w+)*", language):
+        raise SluError(f"{language!r} is not a language code. Write one such as en, de or zh-CN.")
+    return ENGLISH if re.split("[-_]", language.lower())[0] in ("en", "eng") else MULTILINGUAL
+
+
+def _width_of(encoder: str) -> int:
+    if encoder in _KNOWN_WIDTHS:
+        return _KNOWN_WIDTHS[encoder]
+    from transformers import AutoConfig
+
+    try:
+        return AutoConfig.from_pretrained(encoder).hidden_size
+    except (OSError, ValueError, AttributeError) as error:
+        raise unloadable(encoder, error) from error
+
+
+def choose_settings(profile: Profile, encoder: str, epochs: int | None) -> dict[str, Any]:
+    """By the names of the recipe's fields. An encoder in a folder gets its absolute path."""
+    if (folder := Path(encoder).expanduser()).is_dir():
+        encoder = str(folder.absolute())
+    width, batch_size = _width_of(encoder), 16 if profile.rows < _LITTLE_DATA else 32
+    return {
+        "encoder": encoder,
+        "epochs": epochs or _epochs(profile, batch_size),
+        "batch_size": batch_size,
+        "encoder_learning_rate": _encoder_learning_rate(profile, width),
+        "decoder": _decoder(profile.labels, width),
+    }
+
+
+def _epochs(profile: Profile, batch_size: int) -> int:
+    """More data takes fewer passes, and slots take more than intents."""
+    words = max(profile.words, 1)
+    epochs = min(2200 / words**0.5, 20) if profile.slots else 75 / words**0.25
+    enough_steps = (300 if profile.slots else 150) / math.ceil(profile.rows / batch_size)
+    return min(round(max(epochs, enough_steps, 2)), _MOST_EPOCHS)
+
+
+def _encoder_learning_rate(profile: Profile, width: int) -> float:
+    """A sentence encoder has further to go for slots than for intents.
+
+    With little data, what it knew before is what tells an unfamiliar utterance.
+    """
+    if width > _SMALL_ENCODER_WIDTH:
+        return 5e-5
+    if profile.rows < _LITTLE_DATA:
+        return 2e-4 if profile.slots else 5e-5
+    return 3e-4 if profile.slots else 2e-4
+
+
+def _decoder(labels: int, width: int) -> dict[str, str | int]:
+    if labels > _MOST_LCLR_LABELS:
+        return {"type": "linear"}
+    if labels <= width:
+        return {"type": "lclr"}
+    return {"type": "lclr", "basis_dim": labels + labels // 4}

@@ -1,0 +1,1 @@
+"""What the papers compare their methods with, and the grids that compare them."""

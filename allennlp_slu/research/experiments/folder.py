@@ -1,0 +1,95 @@
+"""What an experiment keeps on disk, and how a later start finds what is done."""
+
+import json
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from allennlp_slu.errors import SluError
+from allennlp_slu.pipeline.stored_files import write_whole
+from allennlp_slu.research.experiments.grid import Cell
+
+EXPERIMENT_VERSION = 1
+_MARK = "experiment.json"
+_LOCK = ".lock"
+
+
+def write_json(path: Path, content: Any) -> None:
+    write_whole(path, json.dumps(content, indent=1).encode() + b"\n")
+
+
+def _read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except FileNotFoundError:
+        return None
+    except ValueError as error:
+        raise SluError(f"{path} is damaged ({error}). Delete it to run that part again.") from None
+
+
+@contextmanager
+def opened(folder: Path) -> Iterator[None]:
+    """Claims a new folder, or one that an experiment left."""
+    if re.search(r"[\[*?]", str(folder)):
+        raise SluError(f"AllenNLP reads {folder} as a pattern. Give -o a name without [, * or ?.")
+    mark = _read_json(folder / _MARK) if folder.is_dir() else None
+    version = mark.get("slu_experiment_version") if isinstance(mark, dict) else None
+    if not isinstance(version, int):
+        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+            raise SluError(f"{folder} exists and is not an experiment. Give -o another name.")
+        write_json(folder / _MARK, {"slu_experiment_version": EXPERIMENT_VERSION})
+    elif version > EXPERIMENT_VERSION:
+        raise SluError(f"{folder} was written by a newer release. Upgrade allennlp-slu.")
+    try:
+        lock = FileLock(folder / _LOCK).acquire(blocking=False)
+    except Timeout:
+        raise SluError(f"Another experiment is running in {folder}.") from None
+    with lock:
+        yield
+
+
+def _folder_name(name: str) -> str:
+    return re.sub(r"^\.|[^\w.+=,-]", lambda match: f"%{match.group().encode().hex().upper()}", name)
+
+
+class CellFolder:
+    def __init__(self, experiment: Path, cell: Cell) -> None:
+        self.cell = cell
+        names = map(_folder_name, (cell.data, cell.method))
+        self.path = Path(experiment, "cells", *names, f"seed-{cell.seed}")
+        # AllenNLP's run folder, with the weights. It lasts only until the cell has its scores.
+        self.run = self.path / "run"
+        self.log = self.path / "log.txt"
+        self.predictions = self.path / "predictions.jsonl"
+        self._config = self.path / "config.json"
+        self._scores = self.path / "scores.json"
+
+    def _is_current(self) -> bool:
+        return _read_json(self._config) == self.cell.config
+
+    def scores(self) -> dict[str, Any] | None:
+        """Those of this very config, if it has run to its end."""
+        return _read_json(self._scores) if self._is_current() else None
+
+    def begin(self) -> None:
+        """Keeps the checkpoint of this config, and nothing of another."""
+        if not self._is_current():
+            # The scores go first, so that a kill never leaves them beside the new config.
+            self._scores.unlink(missing_ok=True)
+            self.predictions.unlink(missing_ok=True)
+            self.log.unlink(missing_ok=True)
+            self.discard_run()
+            write_json(self._config, self.cell.config)
+
+    def finish(self, scores: dict[str, Any]) -> None:
+        write_json(self._scores, scores)
+        self.discard_run()
+
+    def discard_run(self) -> None:
+        if self.run.exists():
+            shutil.rmtree(self.run)

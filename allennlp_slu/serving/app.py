@@ -1,0 +1,125 @@
+"""The HTTP routes."""
+
+import json
+from http import HTTPStatus
+from importlib import resources
+from typing import Any
+
+from allennlp_slu.errors import Refusal
+from allennlp_slu.pipeline.answering import Answerer
+from allennlp_slu.pipeline.frame import Frame
+from allennlp_slu.serving import admission, openapi, rasa
+from allennlp_slu.serving.admission import Capacity, Rejection
+from allennlp_slu.serving.batching import Answers, Batcher
+from allennlp_slu.version import __version__
+
+Body = dict[str, Any]
+_RASA_ROUTE = "/model/parse"
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
+
+
+class _Service:
+    """From a route's body to its answer's JSON."""
+
+    def __init__(self, answerer: Answerer) -> None:
+        self._pipeline = answerer.pipeline
+        self._batcher = Batcher(answerer)
+        self._waiting = Capacity(admission.MOST_WAITING_TEXTS)
+
+    async def _answers(self, inputs: list[Any]) -> Answers:
+        with self._waiting.taken(len(inputs)):
+            return await self._batcher.answer(inputs)
+
+    async def _frame(self, request: object, status_if_refused: int) -> Frame:
+        (answer,) = await self._answers([request])
+        if isinstance(answer, Refusal):
+            raise Rejection(status_if_refused, str(answer))
+        return answer
+
+    async def parse(self, body: Body) -> Any:
+        return (await self._frame(body, 422)).to_json()
+
+    async def parse_batch(self, body: Body) -> Any:
+        texts = body.get("texts")
+        if not isinstance(texts, list):
+            raise Rejection(422, 'the body needs a list of `texts`, such as {"texts": ["..."]}.')
+        if len(texts) > admission.MOST_TEXTS:
+            raise Rejection(
+                413, f"the batch has {len(texts)} texts, and the limit is {admission.MOST_TEXTS}."
+            )
+        for number, text in enumerate(texts, start=1):
+            if not isinstance(text, str | dict):
+                raise Rejection(422, f"item {number} of `texts` is not a string or an object.")
+        if (threshold := body.get("threshold")) is not None:  # An item's own wins.
+            requests = ({"text": text} if isinstance(text, str) else text for text in texts)
+            texts = [{"threshold": threshold, **request} for request in requests]
+        return [answer.to_json() for answer in await self._answers(texts)]
+
+    async def parse_for_rasa(self, body: Body) -> Any:
+        if not isinstance(text := body.get("text"), str):
+            raise Rejection(400, "the body needs a `text`, which is a string.")
+        payload = rasa.payload_result(text, self._pipeline)
+        return payload or rasa.frame_result(await self._frame(text, 400), self._pipeline)
+
+
+def _failure(path: str, status: int, reason: str) -> Body:
+    if path != _RASA_ROUTE:
+        return {"error": reason}
+    name = "NotAuthenticated" if status == 401 else HTTPStatus(status).phrase.replace(" ", "")
+    failure = {"version": __version__, "status": "failure", "reason": name}
+    return {**failure, "message": reason, "code": status}
+
+
+def create_app(answerer: Answerer, token: str | None) -> Any:
+    from fastapi import Depends, FastAPI, Request, Response
+    from fastapi.responses import HTMLResponse
+    from fastapi.security import HTTPBearer
+    from starlette.exceptions import HTTPException
+
+    app = FastAPI(title="allennlp-slu", version=__version__, redoc_url=None)
+    service, in_progress = _Service(answerer), Capacity(admission.MOST_REQUESTS)
+    page = resources.files(__package__).joinpath("page.html").read_text("utf-8")
+
+    def respond(content: Any, status: int = 200, headers: Any = None) -> Response:
+        # Escaped to ASCII, since an `id` may hold a lone surrogate.
+        return Response(json.dumps(content), status, headers, "application/json")
+
+    def add_route(path: str, handle: Any, schemas: Body, summary: str) -> None:
+        async def route(request: Request) -> Response:
+            try:
+                with in_progress.taken(1):
+                    body = await admission.admitted_body(request, token)
+                    if request.query_params.get("emulation_mode"):
+                        raise Rejection(400, "`emulation_mode` is not supported.")
+                    return respond(await handle(body))
+            except RecursionError:
+                status, reason = 400, "this JSON is nested too deeply."
+            except Rejection as rejection:
+                status, reason = rejection.status, str(rejection)
+            return respond(_failure(path, status, reason), status, _HEADERS.get(status))
+
+        # This only puts the token in the OpenAPI docs. `admission` checks it.
+        security = [Depends(HTTPBearer(auto_error=False))] if token else []
+        described: Any = {"summary": summary, "openapi_extra": schemas}
+        app.post(path, name=handle.__name__, dependencies=security, **described)(route)
+
+    one, several, for_rasa = openapi.operations()
+    add_route("/parse", service.parse, one, "One utterance")
+    add_route("/parse/batch", service.parse_batch, several, "Several, each answered or refused")
+    add_route(_RASA_ROUTE, service.parse_for_rasa, for_rasa, "One utterance, for Rasa's clients")
+
+    @app.get("/health", summary="Whether the server is up. It needs no token")
+    async def health() -> dict[str, str]:
+        return {"status": "ok"}
+
+    @app.get("/", include_in_schema=False)
+    async def try_it() -> Response:
+        return HTMLResponse(page)
+
+    @app.exception_handler(HTTPException)
+    async def no_such_route(request: Request, error: HTTPException) -> Response:
+        reason = f"{request.method} {request.url.path}: {error.detail}. The routes are at /docs."
+        failure = _failure(request.url.path, error.status_code, reason)
+        return respond(failure, error.status_code, error.headers)
+
+    return app

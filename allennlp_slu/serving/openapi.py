@@ -1,0 +1,67 @@
+"""The schemas that the server publishes, generated from the types of its requests and answers."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from allennlp_slu.pipeline.frame import Frame, Intent
+from allennlp_slu.pipeline.requests import RequestJson
+from allennlp_slu.serving.admission import MOST_BYTES, MOST_TEXTS
+
+_EXAMPLE = "play some jazz in the kitchen"
+_FAILURES = {
+    "401": "The token is missing or wrong",
+    "413": f"The body has over {MOST_BYTES} bytes, or the batch over {MOST_TEXTS} texts",
+    "4XX": "The request is malformed, or its text cannot be handled",
+    "503": "The server is overloaded",
+}
+
+
+@dataclass(frozen=True)
+class FrameJson(Frame):
+    """`intent` is null when the model abstains. Offsets count code points, end exclusive."""
+
+    intent: str | None = field(kw_only=True)
+    scope: float | None = field(kw_only=True)
+
+
+def operations() -> tuple[dict[str, Any], ...]:
+    """For one utterance, for a batch, and for Rasa's clients."""
+    from pydantic import create_model as model
+
+    error: Any = model("Error", error=str, id=(Any, None))
+    batch = model("Batch", texts=list[str | RequestJson], threshold=(float, None))
+    entity: Any = model(
+        "Entity", entity=str, value=Any, start=int, end=int, confidence=float, role=(str, None)
+    )
+    rasa: Any = {"intent": Intent, "intent_ranking": list[Intent], "entities": list[entity]}
+    result = model("ParseResult", text=str, **rasa, response_selector=(dict, None))
+    failure = model("Failure", version=str, status=str, reason=str, message=str, code=int)
+    return (
+        _operation(RequestJson, {"text": _EXAMPLE}, FrameJson, error),
+        _operation(batch, {"texts": [_EXAMPLE, "lights off"]}, list[FrameJson | error], error),
+        _operation(model("ParseRequest", text=str), {"text": _EXAMPLE}, result, failure),
+    )
+
+
+def _operation(body: Any, example: dict[str, Any], answer: Any, error: Any) -> dict[str, Any]:
+    failures = {code: {"description": text, **_json(error)} for code, text in _FAILURES.items()}
+    return {
+        "requestBody": {"required": True, **_json(body, example=example)},
+        "responses": {"200": {"description": "The answer", **_json(answer)}, **failures},
+    }
+
+
+def _json(kind: Any, **more: Any) -> dict[str, Any]:
+    from pydantic import TypeAdapter
+
+    schema = TypeAdapter(kind).json_schema()
+    definitions = schema.pop("$defs", {})
+
+    def inlined(node: Any) -> Any:
+        if isinstance(node, dict) and "$ref" in node:
+            return inlined(definitions[node["$ref"].rpartition("/")[2]])
+        if isinstance(node, dict):
+            return {key: inlined(value) for key, value in node.items()}
+        return [inlined(each) for each in node] if isinstance(node, list) else node
+
+    return {"content": {"application/json": {"schema": inlined(schema), **more}}}

@@ -1,0 +1,99 @@
+"""Answers in the shape that Rasa's `POST /model/parse` has."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from allennlp_slu.corpus.formats.parsing.json_rows import parse_object
+from allennlp_slu.errors import Refusal
+from allennlp_slu.pipeline.frame import FilledSlot, Frame, Intent
+from allennlp_slu.pipeline.pipeline import Pipeline
+
+FALLBACK = "nlu_fallback"
+_PAYLOAD = re.compile(r"\s*/([^\s{@]+)(?:@(\d+(?:\.\d*)?|\.\d+))?\s*(\{.*\})?", re.DOTALL)
+
+
+def payload_result(text: str, pipeline: Pipeline) -> dict[str, Any] | None:
+    """The answer to `/intent@confidence{"entity": value}`, or `None` for any other text."""
+    if text.lstrip()[:1] != "/" or len(text) > pipeline.limits.max_characters:
+        return None
+    if (match := _PAYLOAD.fullmatch(text.rstrip())) is None:
+        return None
+    try:
+        given = parse_object(match[3] or "{}")
+    except Refusal:
+        return None
+    entities = [
+        {"entity": name, "value": value, "start": match.start(3), "end": match.end(3)}
+        | {"confidence": 1.0}
+        for name, values in given.items()
+        for value in (values if isinstance(values, list) else [values])
+    ]
+    intents = [Intent(match[1], min(float(match[2] or 1), 1.0))]
+    return _result(text, intents, intents, entities, pipeline)
+
+
+def frame_result(frame: Frame, pipeline: Pipeline) -> dict[str, Any]:
+    entities = [_entity(slot) for slot in frame.slots]
+    return _result(frame.text, frame.intents, frame.ranking, entities, pipeline)
+
+
+def _entity(slot: FilledSlot) -> dict[str, Any]:
+    return {
+        "entity": slot.name,
+        "value": slot.value,
+        "start": slot.start,
+        "end": slot.end,
+        # The first is the specification's name, and the second is what Rasa's extractors write.
+        "confidence": slot.confidence,
+        "confidence_entity": slot.confidence,
+        "extractor": "allennlp_slu",
+        **({} if slot.role is None else {"role": slot.role}),
+    }
+
+
+def _result(
+    text: str,
+    chosen: Sequence[Intent],
+    ranking: Sequence[Intent],
+    entities: list[dict[str, Any]],
+    pipeline: Pipeline,
+) -> dict[str, Any]:
+    rasa = pipeline.rasa_intents
+    by_name: dict[str, list[Intent]] = defaultdict(list)
+    for intent in dict.fromkeys([*ranking, *chosen]):
+        by_name[rasa.name_of(intent.name)].append(intent)
+    # Labels of a single-intent model exclude each other, so their probabilities add up.
+    combine: Any = max if pipeline.labels.multi else sum
+    confidences = {
+        name: min(combine(each.confidence for each in intents), 1.0)
+        for name, intents in by_name.items()
+    }
+    first = {"name": FALLBACK, "confidence": pipeline.calibration.threshold}
+    if chosen:
+        least = min(confidences[rasa.name_of(each.name)] for each in chosen)
+        first = {"name": rasa.joined([each.name for each in chosen]), "confidence": least}
+    others = sorted(confidences.keys() - {first["name"]}, key=lambda n: (-confidences[n], n))
+    result = {
+        "text": text,
+        "intent": first,
+        "intent_ranking": [first, *({"name": n, "confidence": confidences[n]} for n in others)],
+        "entities": entities,
+    }
+    if retrieval := sorted({rasa.name_of(label) for label in rasa.retrieval}):
+        selected = {
+            name: _selection([each for each in by_name[name] if each.name in rasa.retrieval])
+            for name in retrieval
+        }
+        result["response_selector"] = {"all_retrieval_intents": retrieval, **selected}
+    return result
+
+
+def _selection(ranked: list[Intent]) -> dict[str, Any]:
+    """Confidences here are shares of one retrieval intent's, as in Rasa."""
+    total = sum(each.confidence for each in ranked) or 1
+    ranking = [{"intent_response_key": e.name, "confidence": e.confidence / total} for e in ranked]
+    best = ranking[0] if ranking else {"intent_response_key": None, "confidence": 0.0}
+    action = f"utter_{best['intent_response_key']}"
+    return {"response": {**best, "utter_action": action, "responses": None}, "ranking": ranking}

@@ -1,0 +1,161 @@
+from dataclasses import replace
+
+import jsonschema
+import pytest
+
+import allennlp_slu
+from allennlp_slu.corpus.sources import read_utterances
+from allennlp_slu.pipeline.calibration.calibration import Calibration
+from allennlp_slu.pipeline.frame import FilledSlot, Frame, Intent
+from allennlp_slu.pipeline.network import Labels
+from allennlp_slu.pipeline.pipeline import Pipeline
+from allennlp_slu.pipeline.rasa_intents import RasaIntents
+from allennlp_slu.serving.rasa import frame_result, payload_result
+from tests.running import slu_command, train
+from tests.serving.servers import in_a_thread
+
+NLU = """
+nlu:
+- intent: faq/ask_hours
+  examples: |
+    - when are you open
+- intent: thank+bye
+  examples: |
+    - thanks and bye
+"""
+
+
+def having(required, **types):
+    properties = {k: {"type": v} if isinstance(v, str) else v for k, v in types.items()}
+    return {"type": "object", "required": required.split(), "properties": properties}
+
+
+# What `ParseResult` in Rasa's OpenAPI specification (docs/static/spec/rasa.yml) asks for.
+INTENT = having("name confidence", name="string", confidence="number")
+ENTITY = having(
+    "entity value start end",
+    **{"entity": "string", "value": "string", "start": "integer", "end": "integer"},
+    confidence="number",
+)
+PARSE_RESULT = having(
+    "text",
+    text="string",
+    intent=INTENT,
+    intent_ranking={"type": "array", "items": INTENT},
+    entities={"type": "array", "items": ENTITY},
+)
+
+
+@pytest.fixture
+def pipeline():
+    retrieval = frozenset({"faq/hours", "faq/price", "chat/name"})
+    rasa = RasaIntents(retrieval, (("thank", "bye"),))
+    return Pipeline(rasa_intents=rasa, calibration=Calibration(threshold=0.4))
+
+
+def result(pipeline, chosen, ranking, slots=()):
+    ranked = [Intent(*each) for each in ranking.items()]
+    intents = [each for each in ranked if each.name in chosen]
+    answer = frame_result(Frame("to NYC", [], [], intents, ranked, list(slots)), pipeline)
+    jsonschema.validate(answer, PARSE_RESULT)
+    assert answer["intent_ranking"][0] == answer["intent"]
+    return answer
+
+
+def pairs(answer):
+    return [(each["name"], each["confidence"]) for each in answer["intent_ranking"]]
+
+
+def test_an_intent_with_entities(pipeline):
+    slots = [FilledSlot("city", "New York", "NYC", 3, 6, 0.9, "to")]
+    answer = result(pipeline, ["fly/far"], {"fly/far": 0.75, "bye": 0.25}, slots)
+    assert (answer["text"], pairs(answer)) == ("to NYC", [("fly/far", 0.75), ("bye", 0.25)])
+    expected = {"entity": "city", "value": "New York", "start": 3, "end": 6, "role": "to"}
+    assert answer["entities"][0].items() >= (expected | {"confidence": 0.9}).items()
+
+
+def test_abstention_is_the_fallback_and_leads_the_ranking(pipeline):
+    assert pairs(result(pipeline, [], {"bye": 0.75})) == [("nlu_fallback", 0.4), ("bye", 0.75)]
+    assert pairs(result(pipeline, [], {})) == [("nlu_fallback", 0.4)]
+
+
+def test_several_intents_are_joined_as_the_training_data_had_them(pipeline):
+    pipeline = replace(pipeline, labels=Labels(multi=True))
+    ranking = {"bye": 0.9, "thank": 0.8, "ask": 0.7}
+    assert pairs(result(pipeline, ["bye", "thank"], ranking)) == [
+        ("thank+bye", 0.8),
+        *ranking.items(),
+    ]
+    assert result(pipeline, ["bye", "ask"], ranking)["intent"]["name"] == "ask+bye"
+
+
+def test_a_retrieval_intent_answers_by_its_first_part(pipeline):
+    answer = result(pipeline, ["faq/price"], {"faq/price": 0.375, "bye": 0.25, "faq/hours": 0.125})
+    assert pairs(answer) == [("faq", 0.5), ("bye", 0.25)]
+    selector = answer["response_selector"]
+    assert selector["all_retrieval_intents"] == ["chat", "faq"]
+    assert selector["faq"]["response"] == {
+        "intent_response_key": "faq/price",
+        "confidence": 0.75,
+        "utter_action": "utter_faq/price",
+        "responses": None,
+    }
+    assert [each["confidence"] for each in selector["faq"]["ranking"]] == [0.75, 0.25]
+    assert selector["chat"]["ranking"] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "intent", "entities"),
+    [
+        ("/restart", ("restart", 1), []),
+        (" /greet@0.5 \n", ("greet", 0.5), []),
+        ('/buy{"n": 2, "kind": ["a", "b"]}', ("buy", 1), [("n", 2), ("kind", "a"), ("kind", "b")]),
+        ('/faq/hours {"day": "@{x}"}', ("faq", 1), [("day", "@{x}")]),
+    ],
+)
+def test_a_payload(pipeline, text, intent, entities):
+    answer = payload_result(text, pipeline)
+    assert (answer["text"], pairs(answer)) == (text, [intent])
+    assert [(each["entity"], each["value"]) for each in answer["entities"]] == entities
+    assert all(text[e["start"] : e["end"]] == text[text.index("{") :] for e in answer["entities"])
+
+
+@pytest.mark.parametrize("text", ["", "/", "a /b", "/tmp is full", "/buy{oops}", "/" + "a" * 2000])
+def test_what_is_no_payload_is_text(pipeline, text):
+    assert payload_result(text, pipeline) is None
+
+
+def test_only_a_rasa_file_makes_retrieval_intents_and_convert_keeps_that(tmp_path):
+    (tmp_path / "nlu.yml").write_text(NLU)
+    (tmp_path / "data.csv").write_text("text,intent\nwhen are you open,faq/ask_hours\n")
+    slu_command("convert", tmp_path / "nlu.yml", "-o", tmp_path / "nlu.jsonl")
+    rasa, converted, table = (
+        RasaIntents.fit(read_utterances(tmp_path / name))
+        for name in ("nlu.yml", "nlu.jsonl", "data.csv")
+    )
+    assert rasa == converted == RasaIntents(frozenset({"faq/ask_hours"}), (("thank", "bye"),))
+    assert table == RasaIntents()
+
+
+def test_the_route_from_a_rasa_file(config, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "nlu.yml").write_text(NLU)
+    changes = """{
+      train_data_path: 'nlu.yml', validation_data_path: null, test_data_path: null, multi:: true,
+    }"""
+    train(config(changes), tmp_path / "run")
+    with in_a_thread(allennlp_slu.load("run/model.tar.gz").answerer) as client:
+        body = {"text": "are you open", "message_id": None, "words": 5, "token": None}
+        answer = client.post("/model/parse", json=body).json()
+        jsonschema.validate(answer, PARSE_RESULT)
+        assert {"faq", "thank", "bye"} <= dict(pairs(answer)).keys()
+        response = answer["response_selector"]["faq"]["response"]
+        assert response["intent_response_key"] == "faq/ask_hours"
+        ours = client.post("/parse", json={"text": "are you open"}).json()
+        assert "faq/ask_hours" in [each["name"] for each in ours["ranking"]]
+        # As `curl -d` sends it.
+        form = {"Content-Type": "application/x-www-form-urlencoded"}
+        payload = client.post("/model/parse", content=b'{"text": "/stop"}', headers=form).json()
+        assert payload["intent"] == {"name": "stop", "confidence": 1.0}
+        failure = client.post("/model/parse", json={}).json()
+        assert failure.items() >= {"status": "failure", "reason": "BadRequest", "code": 400}.items()
