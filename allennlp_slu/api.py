@@ -56,18 +56,20 @@ class LoadedModel:
             yield from self.answerer.answer(window)
             size = min(4 * size, _LARGEST_WINDOW)
 
-    def evaluate(self, data: "Data", **read_options: str | None) -> dict[str, float]:
+    def evaluate(
+        self, data: "Data", *, threshold: float | None = None, **read_options: str | None
+    ) -> dict[str, float]:
         """The metrics on a source of data, a list of them, or a list of rows as in JSON Lines.
 
-        It takes the options of DATA, such as `encoding`. The column names and the out-of-scope
-        label default to those that the model was trained with.
+        It takes the options of DATA, such as `encoding`. The threshold, the column names and the
+        out-of-scope label default to the model's own.
         """
         from allennlp_slu.corpus.sources import read_data
         from allennlp_slu.pipeline.evaluation import FrameCounts
 
-        pipeline = self.answerer.pipeline
+        pipeline = self.answerer.pipeline.with_threshold(threshold)
         rows = read_data(data, pipeline.read_options.for_other_data(**read_options)).utterances
-        counts = FrameCounts.of(self.answerer.answer_labelled(rows))
+        counts = FrameCounts.of(self.answerer.answer_labelled(rows, threshold))
         if not counts.overall:
             raise DataError("The data has no labels that this model can be scored on.")
         counts.report_unseen(pipeline.labels)
@@ -93,9 +95,6 @@ def load(
     include_package : Packages that register components of your own.
     max_words, max_characters : Replace the limits that the model was trained with.
     """
-    from allennlp_slu.pipeline.calibration.calibration import check_threshold
-
-    check_threshold(threshold)
     given = {"max_words": max_words, "max_characters": max_characters}
     limits = {key: value for key, value in given.items() if value is not None}
     if is_exported(folder := Path(model).expanduser()):
@@ -144,7 +143,7 @@ def train(
     from allennlp_slu.corpus.sources import GivenRows, sources_in
     from allennlp_slu.recipes.planning import KEPT_CONFIG, plan_training
 
-    folder, options = Path(output).expanduser(), ReadOptions(**read_options)
+    folder, options = Path(output).expanduser(), ReadOptions().for_other_data(**read_options)
     check_usable(folder, recover, force, flag=None)
     sources = {
         "train": sources_in(data, "data"),

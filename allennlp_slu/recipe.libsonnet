@@ -9,7 +9,7 @@ local mentions(text, part) = std.strReplace(text, part, "") != text;
 
 {
   // The NAME in slu://NAME/SPLIT. For your own files, set the three data paths instead.
-  data:: error "Set `data::`, or the three data paths.",
+  data:: error "Set `data::`, or all three data paths. Without test data, write `test_data_path: null`.",
   // A model on the Hugging Face Hub, or a folder.
   encoder:: "sentence-transformers/all-MiniLM-L6-v2",
   epochs:: 10,

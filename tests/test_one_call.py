@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import sys
 from pathlib import Path
 
@@ -53,14 +54,15 @@ state = lambda: (
     random.getstate(), torch.get_rng_state().tolist(), sys.excepthook,
     logging.root.level, logging.root.handlers[:], logging.getLogger("tqdm").handlers[:],
 )
-rows = [{{"text": f"a {{n}}", "intent": "ab"[n % 2], "unused": 1}} for n in range(20)]
+rows = [{{"text": f"a {{n}}", "intent": "ab"[n % 2], "unused": 1, "\\u660e": 2}} for n in range(20)]
 before = state()
 allennlp_slu.train(rows, "run", test=[{{"text": "a", "intent": "new"}}], encoder={bert!r}, epochs=1)
 assert state() == before
 """
-    assert new_process("python", "-c", program) == (0, "", "")
-    log = Path("run/out.log").read_text()
-    assert log.startswith("data (train): 20 utterances") and "'unused' is not used" in log
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    assert new_process("python", "-c", program, env=ascii_only) == (0, "", "")
+    log = Path("run/out.log").read_text("utf-8")
+    assert log.startswith("data (train): 20 utterances") and "'明' is not used" in log
 
 
 def test_on_a_terminal_python_shows_a_bar_alone_and_a_programs_logging_gets_warnings(
@@ -107,6 +109,12 @@ def test_a_run_is_replaced_only_by_force_and_never_for_bad_data(bert, quick):
         ([{"text": float("nan")}], {}, "data, line 1: a row must be a dict of JSON values"),
         (ROWS, {"validation": [{"text": "a " * 300}]}, "validation, line 1: .* 300 words"),
         (ROWS[0], {}, "a path, a list of paths or a list of rows"),
+        (
+            [{"text": "to [Oslo](city)", "intent": "go"}],
+            {},
+            "line 1: the text seems to mark a slot",
+        ),
+        (type("Frame", (list,), {"columns": []})(["text"]), {}, "to_dict"),
         ([], {}, "data holds no utterances"),
         (ROWS, {"epochs": 1.5}, "at least 1"),
     ],
@@ -129,6 +137,9 @@ def test_evaluate_gives_the_scores_of_allennlp_evaluate(quick):
         assert model.evaluate(data) == pytest.approx(expected, abs=1e-5)
     Path("latin.csv").write_text("q,intent\ncafé,none\n", "cp1252")
     assert "out_of_scope_recall" in model.evaluate("latin.csv", encoding="cp1252")
+    assert [model.evaluate(rows, threshold=t)["out_of_scope_recall"] for t in (0, 1)] == [0, 1]
+    with pytest.raises(TypeError, match=r"'encodng'.* encoding"):
+        model.evaluate(rows, encodng="cp1252")
     with pytest.raises(DataError, match="no labels"):
         model.evaluate([{"text": "a"}])
 

@@ -89,7 +89,9 @@ def log_to_the_file_alone(original: Any, *args: Any, **kwargs: Any) -> None:
     original(*args, **kwargs)
     if _QUIET in os.environ:
         root = logging.getLogger()
-        files = [each for each in root.handlers if isinstance(each, logging.FileHandler)]
+        files: Any = [each for each in root.handlers if isinstance(each, logging.FileHandler)]
+        for each in files:  # It was opened in the locale's encoding, which may lack a label.
+            each.stream.reconfigure(encoding="utf-8", errors="backslashreplace")
         root.handlers = [*files, _console_handler()]
 
 

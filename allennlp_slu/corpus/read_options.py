@@ -16,6 +16,10 @@ class ReadOptions:
 
     def for_other_data(self, **given: str | None) -> "ReadOptions":
         """Names of columns and labels carry over. The other options describe just these files."""
+        if unknown := sorted(given.keys() - vars(self)):
+            raise TypeError(
+                f"Unknown option {unknown[0]!r}. Those of DATA: {', '.join(vars(self))}."
+            )
         carried = replace(self, format=None, encoding=None, sheet=None)
         return replace(carried, **{key: value for key, value in given.items() if value is not None})
 

@@ -68,8 +68,12 @@ class GivenRows(str):
 
 def sources_in(data: Data, name: str) -> Sequence[str]:
     """`name` is what messages call the data, in place of a file's name."""
-    if isinstance(data, Mapping) or not isinstance(data, str | os.PathLike | Iterable):
-        raise DataError(f"{name} must be a path, a list of paths or a list of rows.")
+    by_column = isinstance(data, Mapping) or hasattr(data, "columns")
+    if by_column or not isinstance(data, os.PathLike | Iterable):
+        raise DataError(
+            f"{name} must be a path, a list of paths or a list of rows, such as a data frame's "
+            'to_dict("records").'
+        )
     items: list[Any] = [data] if isinstance(data, str | os.PathLike) else list(data)
     if items and all(isinstance(item, str | os.PathLike) for item in items):
         return [os.fspath(item) for item in items]
@@ -79,8 +83,10 @@ def sources_in(data: Data, name: str) -> Sequence[str]:
         try:
             rows.lines.append(json.dumps({**row}, allow_nan=False))
         except (TypeError, ValueError, RecursionError) as error:
-            place = Place(name, number)
-            raise DataError(f"{place}: a row must be a dict of JSON values ({error}).") from None
+            raise DataError(
+                f"{Place(name, number)}: a row must be a dict of JSON values, with no NaN, such as "
+                f'{{"text": "hello", "intent": "greet"}} ({error}).'
+            ) from None
     return [rows]
 
 
@@ -127,7 +133,7 @@ def _items(name: str, options: ReadOptions) -> tuple[list[Utterance | Synonym], 
     """All that the file or folder holds, and the split that is still to be picked from that."""
     if isinstance(name, GivenRows):
         numbered = ((Place(str(name), n), line) for n, line in enumerate(name.lines, start=1))
-        return list(jsonl.from_lines(numbered, options)), None
+        return list(jsonl.from_rows(jsonl.rows_in(numbered), options, strict=True)), None
     if name.startswith(named_data.SCHEME):
         named = named_data.find(name)
         rows = enumerate(FORMATS[named.format](named.path, ReadOptions()))

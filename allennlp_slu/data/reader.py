@@ -25,8 +25,8 @@ from allennlp_slu.data.fields import (
     LabelsField,
     SquareMaskField,
 )
+from allennlp_slu.data.for_stock_readers import SyntaxMaskIndexer
 from allennlp_slu.data.parsers import DependencyParser
-from allennlp_slu.data.syntax_mask_indexer import SyntaxMaskIndexer
 from allennlp_slu.data.transformer_indexer import SluTransformerIndexer
 from allennlp_slu.errors import ArchiveError, reported_at
 from allennlp_slu.pipeline.pipeline import SPLITTER, Pipeline

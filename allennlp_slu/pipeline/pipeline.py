@@ -1,5 +1,6 @@
 """All of a model but its network. Training, archives and exports share it."""
 
+import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
@@ -12,7 +13,7 @@ from allennlp_slu.corpus.read_options import ReadOptions
 from allennlp_slu.corpus.tags import OUTSIDE, slots_from_tags, without_role
 from allennlp_slu.corpus.tokenizing import Limits, fit_splitter, transcript_of, with_words
 from allennlp_slu.corpus.utterance import Corpus, Utterance, synonyms_in
-from allennlp_slu.errors import Refusal
+from allennlp_slu.errors import Refusal, SluError
 from allennlp_slu.pipeline.calibration.calibration import Calibration
 from allennlp_slu.pipeline.frame import FilledSlot, Frame, Intent, at_threshold
 from allennlp_slu.pipeline.intents import decode_intents
@@ -24,6 +25,8 @@ from allennlp_slu.syntax.masks import MaskRule
 from allennlp_slu.syntax.spacy_heads import SpacyHeads
 from allennlp_slu.syntax.words import Splitter
 from allennlp_slu.values.synonyms import SlotValues
+
+logger = logging.getLogger(__name__)
 
 # Every fitted pipeline has this file.
 SPLITTER = "splitter.json"
@@ -99,7 +102,14 @@ class Pipeline:
     def with_threshold(self, threshold: float | None) -> "Pipeline":
         if threshold is None:
             return self
-        return replace(self, calibration=self.calibration.with_threshold(threshold))
+        if not 0 <= threshold <= 1:
+            raise SluError(f"The threshold must be between 0 and 1, not {threshold}.")
+        if threshold and self.calibration.scope is None:
+            logger.warning(
+                "This model was trained without `calibration`. It has no scope score, so it never "
+                "abstains, at any threshold."
+            )
+        return replace(self, calibration=replace(self.calibration, threshold=threshold))
 
     def prepare(self, utterance: Utterance) -> Utterance:
         """Gives the utterance its words, or refuses it. What passes can be parsed."""

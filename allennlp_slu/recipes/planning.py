@@ -50,7 +50,7 @@ def plan_training(
     For rows in memory, the config names a file in `folder`, which the caller must write.
     """
     if epochs is not None and (type(epochs) is not int or epochs < 1):
-        raise SluError(f"--epochs must be at least 1, not {epochs!r}.")
+        raise SluError(f"--epochs must be at least 1, and a whole number, not {epochs!r}.")
     named = [(source, split) for split in sources for source in sources[split]]
     parts = [NamedCorpus(str(each), split, read_corpus(each, options)) for each, split in named]
     profile = Profile.of(pooled(part.corpus for part in parts if part.split == "train").utterances)

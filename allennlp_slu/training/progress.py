@@ -58,8 +58,9 @@ class Progress(TrainerCallback):
         if is_primary:
             done = trainer._start_after_epochs_completed
             resuming = f", resuming after epoch {done}" if done else ""
+            epochs = "1 epoch" if trainer._num_epochs == 1 else f"{trainer._num_epochs} epochs"
             say(
-                f"Training on {trainer.cuda_device} for {trainer._num_epochs} epochs{resuming}. "
+                f"Training on {trainer.cuda_device} for {epochs}{resuming}. "
                 f"The log is in {self.serialization_dir}."
             )
 

@@ -6,6 +6,7 @@ import pytest
 from allennlp_slu.corpus.sources import read_utterances
 from allennlp_slu.corpus.utterance import Slot
 from allennlp_slu.errors import DataError
+from tests import tiny
 from tests.tiny import write_jsonl
 
 
@@ -124,3 +125,11 @@ def test_another_encoding_must_be_named(tmp_path, encoding, line):
     with pytest.raises(DataError, match=f"line {line}: this is not UTF-8.*`encoding`"):
         read_utterances(path)
     assert read_utterances(path, encoding=encoding)[1].text == "café"
+
+
+def test_markup_in_a_row_stays_text_with_a_warning_unless_the_row_has_slots(tmp_path, caplog):
+    rows = [{"text": "see [this](link)", "slots": []}, {"text": "to [Oslo](city)"}]
+    read = read_utterances(tiny.write_jsonl(tmp_path / "d.jsonl", rows))
+    assert [each.text for each in read] == [row["text"] for row in rows]
+    (warning,) = caplog.messages
+    assert "line 2: the text seems to mark a slot" in warning

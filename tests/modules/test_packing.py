@@ -4,7 +4,7 @@ import transformers
 from hypothesis import given
 from hypothesis import strategies as st
 
-from allennlp_slu.modules.backbones.packing import _PACKABLE, lay_out, piece_states
+from allennlp_slu.modules.packing import _PACKABLE, lay_out, piece_states
 
 LENGTHS = [3, 30, 7, 2, 12, 5, 5, 21]
 

@@ -2,7 +2,7 @@ import pytest
 import torch
 import transformers
 
-from allennlp_slu.modules.backbones.packing import _PACKABLE, piece_states
+from allennlp_slu.modules.packing import _PACKABLE, piece_states
 from allennlp_slu.modules.quick_dropout import QuickDropout, use_quick_dropout
 
 

@@ -14,9 +14,9 @@ from torch.overrides import TorchFunctionMode
 import allennlp_slu
 from allennlp_slu.corpus.sources import read_utterances
 from allennlp_slu.modules import quick_dropout
-from allennlp_slu.modules.backbones.packing import piece_states
 from allennlp_slu.modules.label_decoders import Lclr
 from allennlp_slu.modules.masked_attention import MaskedAttention
+from allennlp_slu.modules.packing import piece_states
 from allennlp_slu.modules.tasks import SlotTask
 from allennlp_slu.research.experiments import running
 from allennlp_slu.training.running import evaluated

@@ -18,12 +18,12 @@ from allennlp_slu.corpus.formats.parsing.json_rows import (
 )
 from allennlp_slu.corpus.formats.parsing.labels import checked_label, optional_label
 from allennlp_slu.corpus.formats.parsing.lines import read_lines
-from allennlp_slu.corpus.formats.parsing.markup import joined, name_first_chunks, respaced
+from allennlp_slu.corpus.formats.parsing.markup import INLINE, joined, name_first_chunks, respaced
 from allennlp_slu.corpus.formats.parsing.notices import Notices
 from allennlp_slu.corpus.read_options import ReadOptions
 from allennlp_slu.corpus.tags import slots_from_tags, tags_from_slots, without_role
 from allennlp_slu.corpus.utterance import Slot, Utterance
-from allennlp_slu.errors import Place, Refusal, reported_at
+from allennlp_slu.errors import DataError, Place, Refusal, reported_at
 
 KEYS = {"id", "text", "words", "heads", "intent", "intents", "in_scope", "slots", "tags"}
 KEYS |= {"transcript", "phonemes", "retrieval"}
@@ -34,17 +34,17 @@ _MARKED_UP = {
     "annot_utt": {"utt": "text"},
     "sentence_annotation": {"sentence": "text", "slurp_id": "id"},
 }
+_UNREAD_MARKUP = (
+    "the text seems to mark a slot, which is read in a table and is plain text in a JSON row. "
+    'Give the row `slots` with offsets or, if it has none, `"slots": []`.'
+)
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Utterance]:
-    return from_lines(read_lines(path, options.encoding), options)
+    return from_rows(rows_in(read_lines(path, options.encoding)), options)
 
 
-def from_lines(lines: Iterable[tuple[Place, str]], options: ReadOptions) -> Iterator[Utterance]:
-    return from_rows(_rows(lines), options)
-
-
-def _rows(lines: Iterable[tuple[Place, str]]) -> Iterator[tuple[Place, dict[str, Any]]]:
+def rows_in(lines: Iterable[tuple[Place, str]]) -> Iterator[tuple[Place, dict[str, Any]]]:
     for place, line in lines:
         if line.strip():
             with reported_at(place):
@@ -56,8 +56,9 @@ def has_text(row: dict[str, Any], options: ReadOptions) -> bool:
 
 
 def from_rows(
-    rows: Iterable[tuple[Place, dict[str, Any]]], options: ReadOptions
+    rows: Iterable[tuple[Place, dict[str, Any]]], options: ReadOptions, strict: bool = False
 ) -> Iterator[Utterance]:
+    """With `strict`, markup that is not read is an error, for a caller who sees no warnings."""
     notices = Notices()
     for place, typed in rows:
         with reported_at(place):
@@ -80,6 +81,10 @@ def from_rows(
                 phonemes=optional_string(row, "phonemes"),
                 place=place,
             )
+        if slots is None and INLINE.search(utterance.text):
+            if strict:
+                raise DataError(f"{place}: {_UNREAD_MARKUP}")
+            notices.once(place, _UNREAD_MARKUP)
         for key in sorted(row.keys() - KEYS):
             notices.unused(place, f"the key {key!r}")
 

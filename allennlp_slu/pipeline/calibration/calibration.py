@@ -1,21 +1,13 @@
 """What is fitted after training: temperatures, a scope score and its threshold."""
 
 import io
-import logging
 import zipfile
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy
 
-from allennlp_slu.errors import ArchiveError, SluError
+from allennlp_slu.errors import ArchiveError
 from allennlp_slu.pipeline.calibration.scope import Scope
-
-logger = logging.getLogger(__name__)
-
-
-def check_threshold(threshold: float | None) -> None:
-    if threshold is not None and not 0 <= threshold <= 1:
-        raise SluError(f"The threshold must be between 0 and 1, not {threshold}.")
 
 
 @dataclass(frozen=True)
@@ -26,15 +18,6 @@ class Calibration:
     slot_temperature: float = 1.0
     scope: Scope | None = None
     threshold: float = 0.0
-
-    def with_threshold(self, threshold: float) -> "Calibration":
-        check_threshold(threshold)
-        if threshold and self.scope is None:
-            logger.warning(
-                "This model was trained without `calibration`. It has no scope score, so it never "
-                "abstains, at any threshold."
-            )
-        return replace(self, threshold=threshold)
 
     def to_bytes(self) -> bytes:
         arrays = {} if self.scope is None else self.scope.to_arrays()

@@ -14,7 +14,7 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModelForMaskedLM, AutoTokenizer
 
 from allennlp_slu.data.pretrained import fetching
-from allennlp_slu.modules.backbones.packing import piece_states
+from allennlp_slu.modules.packing import piece_states
 from allennlp_slu.modules.quick_dropout import use_quick_dropout
 
 # Rows of piece ids, each with its special pieces.

@@ -14,7 +14,7 @@ from allennlp.data import TextFieldTensors
 from allennlp.modules import Backbone
 from transformers import AttentionInterface
 
-from allennlp_slu.modules.backbones.transformer import (
+from allennlp_slu.modules.backbones import (
     TransformerBackbone,
     piece_tensors,
     word_layout,

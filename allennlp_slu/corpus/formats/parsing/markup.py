@@ -12,7 +12,7 @@ from allennlp_slu.corpus.formats.parsing.notices import Notices
 from allennlp_slu.corpus.utterance import Slot, Utterance
 from allennlp_slu.errors import Place, Refusal
 
-_INLINE = re.compile(r"\[([^\[\]]*)\](?=\(|\{|\[\s*\{)")
+INLINE = re.compile(r"\[([^\[\]]*)\](?=\(|\{|\[\s*\{)")
 _NAME_AND_VALUE = re.compile(r"\(([^:()]*)(?::([^)]*))?\)")
 _STRAY = re.compile(r"\](?:\(|\{)")
 _SPACED = re.compile(r"\[[^\[\]]+\]\s+(?:\([\w.-]+\)|\{\s*\")")
@@ -48,7 +48,7 @@ def joined(chunks: Iterable[Chunk], place: Place) -> Utterance:
 def inline_chunks(marked: str, place: Place, notices: Notices) -> Iterator[Chunk]:
     """Reads `[text](slot)`, `[text](slot:value)`, `[text]{...}` and `[text][{...}]`."""
     position = 0
-    while match := _INLINE.search(marked, position):
+    while match := INLINE.search(marked, position):
         yield _outside(marked[position : match.start()], place, notices)
         if short := _NAME_AND_VALUE.match(marked, match.end()):
             yield Chunk(match[1], short[1].strip(), (short[2] or "").strip() or None)

@@ -1,16 +1,18 @@
-"""A pretrained transformer that gives one state for each word."""
+"""From tokens to a state for each word: a pretrained transformer, or any embedder."""
 
 from typing import Optional
 
 import torch
+from allennlp.common import Lazy
 from allennlp.common.checks import ConfigurationError
 from allennlp.data import TextFieldTensors
-from allennlp.modules import Backbone, TokenEmbedder
+from allennlp.modules import Backbone, Seq2SeqEncoder, TextFieldEmbedder, TokenEmbedder
+from allennlp.nn.util import get_text_field_mask
 
 from allennlp_slu.data.pretrained import load_tokenizer, load_transformer
 from allennlp_slu.errors import SluError
-from allennlp_slu.modules.backbones.packing import is_like_bert, piece_states
-from allennlp_slu.modules.encoding import WordBackbone, mean_of_words
+from allennlp_slu.modules.encoding import WordBackbone, mean_of_words, width_arguments
+from allennlp_slu.modules.packing import is_like_bert, piece_states
 from allennlp_slu.modules.quick_dropout import use_quick_dropout
 from allennlp_slu.pipeline.stored_files import StoredFiles
 from allennlp_slu.syntax.words import as_written
@@ -157,3 +159,28 @@ class TransformerBackbone(WordBackbone):
         states, marks = _by_word(pieces, first_words, last_words, mask)
         summary = pieces[:, 0] if self._summary == "cls" else mean_of_words(states, mask)
         return {"states": states + marks, "mask": mask, "summary": summary}
+
+
+@Backbone.register("slu_embedder")
+class EmbedderBackbone(WordBackbone):
+    """Any `TextFieldEmbedder`, then an optional `encoder` such as an LSTM.
+
+    The summary is the mean of the words.
+    """
+
+    def __init__(
+        self, text_field_embedder: TextFieldEmbedder, encoder: Optional[Lazy[Seq2SeqEncoder]] = None
+    ) -> None:
+        super().__init__()
+        self.embedder = text_field_embedder
+        width = text_field_embedder.get_output_dim()
+        self.encoder = None if encoder is None else encoder.construct(**width_arguments(width))
+
+    def get_output_dim(self) -> int:
+        return (self.embedder if self.encoder is None else self.encoder).get_output_dim()
+
+    def forward(self, tokens: TextFieldTensors) -> dict[str, torch.Tensor]:
+        states, mask = self.embedder(tokens), get_text_field_mask(tokens)
+        if self.encoder is not None:
+            states = self.encoder(states, mask)
+        return {"states": states, "mask": mask, "summary": mean_of_words(states, mask)}

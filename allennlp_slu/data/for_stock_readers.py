@@ -1,16 +1,31 @@
-"""Carries the ancestor mask inside a `TextField`, for readers and models that are not ours."""
+"""Our word splitter and the ancestor mask, for readers and models that are not ours."""
 
 from typing import Optional
 
 import numpy
 import torch
 from allennlp.common.checks import ConfigurationError
-from allennlp.data import Token, TokenIndexer, Vocabulary
+from allennlp.data import Token, TokenIndexer, Tokenizer, Vocabulary
 from allennlp.data.token_indexers.token_indexer import IndexedTokenList
 
 from allennlp_slu.data.fields import padded_square
 from allennlp_slu.data.parsers import DependencyParser, SpacyParser
+from allennlp_slu.pipeline.stored_files import StoredFiles
 from allennlp_slu.syntax.masks import MaskRule
+from allennlp_slu.syntax.words import Splitter
+
+
+@Tokenizer.register("slu")
+class WordTokenizer(Tokenizer):
+    """Unlike the `spacy` tokenizer, it needs no installed pipeline when an archive loads."""
+
+    def __init__(self, serialization_dir: Optional[str] = None) -> None:
+        self._splitter = Splitter.from_bytes(
+            StoredFiles(serialization_dir).read_or_fetch("word_tokenizer.json", Splitter().to_bytes)
+        )
+
+    def tokenize(self, text: str) -> list[Token]:
+        return [Token(*word) for word in self._splitter.split(text)]
 
 
 @TokenIndexer.register("syntax_mask")
