@@ -2,8 +2,9 @@
 
     python benchmarks/accuracy.py atis clinc150
 
-A finished run in runs/NAME is scored as it is. `sofmattress` is read from SLU_DATA_DIR, whose
-format_csv/ must hold the two SOFMattress files of HINT3 v2.
+A finished run in runs/NAME is scored as it is. Two are read from SLU_DATA_DIR: `sofmattress` needs
+the two SOFMattress files of HINT3 v2 in format_csv/, and `xsid_zh` needs xSID's zh.test.conll and
+zh.valid.conll in format_xsid/.
 """
 
 import argparse
@@ -16,7 +17,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 BIN = Path(sys.executable).parent
-SOFMATTRESS = Path(os.environ.get("SLU_DATA_DIR", "."), "format_csv", "sofmattress")
+DATA = Path(os.environ.get("SLU_DATA_DIR", "."))
+SOFMATTRESS = DATA / "format_csv" / "sofmattress"
+XSID = DATA / "format_xsid"
 
 
 class Benchmark(NamedTuple):
@@ -49,6 +52,10 @@ BENCHMARKS = {
         f"{SOFMATTRESS}_test.csv",
         {"intent_accuracy": 0.72},
         abstains=True,
+    ),
+    # Of xSID's two Chinese evaluation files, the larger stands in for a training set.
+    "xsid_zh": Benchmark(
+        ["--train", f"{XSID}/zh.test.conll", "--language", "zh"], f"{XSID}/zh.valid.conll", {}
     ),
 }
 
