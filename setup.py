@@ -52,7 +52,7 @@ setup(
         "regex>=2026.1",
         "more-itertools>=11.2,<12",
         "tqdm>=4.70,<5",
-        "filelock>=3.16,<5",
+        "filelock>=3.32,<5",
         "jinja2>=3.1,<4",
         "matplotlib>=3.11,<4",
         "openpyxl>=3.1,<4",

@@ -68,6 +68,9 @@ def _loading(folder: Path) -> Iterator[None]:
     register_components(research=RESEARCH_NAMES.search(config) is not None)
     with stored_files.damage_reported(folder):
         yield
+    from allennlp_slu.pipeline.unfinished import warn_if_unfinished
+
+    warn_if_unfinished(folder)
 
 
 def _fit(params: Any, folder: str, for_vocabulary: bool) -> None:

@@ -13,8 +13,9 @@ from typing import TYPE_CHECKING, Any
 from allennlp_slu.compat import console
 from allennlp_slu.errors import DataError, Refusal, SluError
 from allennlp_slu.pipeline.frame import Frame
-from allennlp_slu.pipeline.model_paths import is_exported
-from allennlp_slu.run_folder import check_usable
+from allennlp_slu.pipeline.model_paths import MANIFEST, is_exported
+from allennlp_slu.storage.run_folder import ARCHIVE, check_usable
+from allennlp_slu.storage.whole_folders import read_unmixed
 
 if TYPE_CHECKING:
     from allennlp_slu.corpus.sources import Data
@@ -102,13 +103,14 @@ def load(
 
         if str(device).lower() not in ("none", "cpu", "-1"):
             raise SluError(f"An exported model runs on the CPU, and not on {device!r}.")
-        answerer = open_export(folder, limits)
+        answerer = read_unmixed(folder, MANIFEST, lambda: open_export(folder, limits))
     else:
         check_allennlp(f"{os.fspath(model)} is not an exported folder, so it")
         from allennlp_slu.predictors.opening import open_archive
 
         packages = [include_package] if isinstance(include_package, str) else include_package
-        answerer = open_archive(os.fspath(model), device, packages or [], limits)
+        arguments = os.fspath(model), device, list(packages or []), limits
+        answerer = read_unmixed(folder, ARCHIVE, lambda: open_archive(*arguments))
     return LoadedModel(replace(answerer, pipeline=answerer.pipeline.with_threshold(threshold)))
 
 

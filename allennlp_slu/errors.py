@@ -1,12 +1,26 @@
 """The mistakes that a user can mend. Commands show them as one message, with no traceback."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+# What a terminal obeys rather than shows (controls, line breaks, and marks that reorder a line),
+# and lone surrogates, which have no UTF-8.
+UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """The text as one line for a terminal, with Python's escapes for what is `UNPRINTABLE`."""
+    return UNPRINTABLE.sub(lambda match: ascii(match.group())[1:-1], text)
+
 
 class SluError(Exception):
     """The base of this package's errors."""
+
+    def __str__(self) -> str:
+        """A message may quote anything that a file holds."""
+        return "\n".join(map(printable, super().__str__().split("\n")))
 
 
 class DataError(SluError, ValueError):
@@ -33,7 +47,7 @@ class Place(NamedTuple):
     line: int
 
     def __str__(self) -> str:
-        return f"{self.file}, line {self.line}"
+        return f"{printable(self.file)}, line {self.line}"
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from allennlp_slu.commands.options import add_data_options, data_options
 from allennlp_slu.corpus.checks import UNUSABLE, Finding, NamedCorpus, find_all
 from allennlp_slu.corpus.read_options import ReadOptions
 from allennlp_slu.corpus.sources import read_corpus
-from allennlp_slu.corpus.splits import HELD_OUT, NOT_HELD_OUT, SeveralSplits, split_name
+from allennlp_slu.corpus.splits import REST, VALIDATION_PARTS, SeveralSplits, split_name
 from allennlp_slu.corpus.utterance import Corpus
 from allennlp_slu.errors import DataError
 from allennlp_slu.reports.overview import finding_lines, label_lines, part_lines
@@ -56,6 +56,8 @@ def _read(source: str, options: ReadOptions) -> Iterator[tuple[str, Corpus]]:
 
 
 def _split_in(source: str) -> str | None:
-    name = Path(source).name.removesuffix(f"#{NOT_HELD_OUT}").replace(f"#{HELD_OUT}", "#dev")
+    name = Path(source).name
+    for part in VALIDATION_PARTS:
+        name = name.removesuffix(f"#{REST}{part}").replace(f"#{part}", "#dev")
     words = map(split_name, reversed(re.findall("[A-Za-z][a-z]+|[A-Z]+", name)))
     return next((word for word in words if word in ("train", "dev", "test")), None)

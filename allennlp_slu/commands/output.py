@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from allennlp_slu.errors import SluError
+from allennlp_slu.storage.whole_files import replacing
 
 
 def add_output_option(parser: argparse.ArgumentParser, example: str) -> None:
@@ -35,5 +36,5 @@ def check_output(args: argparse.Namespace, inputs: Iterable[str], own_start: byt
 
 def write_output(path: Path, chunks: Iterable[bytes]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("wb") as file:
+    with replacing(path) as partial, partial.open("wb") as file:
         file.writelines(chunks)

@@ -32,7 +32,15 @@ def run(args: argparse.Namespace) -> int:
     answers = list(tqdm(answering, total=len(utterances), unit="row", leave=False, disable=None))
     if all(gold.intents is None and gold.slots is None for gold, _ in answers):
         raise DataError(f"{args.data} has no labels that this model can be scored on.")
-    html = page.render(answers, model.threshold, args.model, args.data)
+    trained = sum(model.answerer.pipeline.training_texts.has([row.text for row in utterances]))
+    caveat = None
+    if trained:
+        caveat = (
+            f"{trained:,} of these {len(utterances):,} utterances were in the model's training "
+            "data, so the scores are better than those on new utterances will be."
+        )
+        print(caveat)
+    html = page.render(answers, model.threshold, args.model, args.data, caveat)
     write_output(args.output, [html.encode(errors="replace")])
     print(f"Wrote {args.output}")
     return 0

@@ -26,28 +26,30 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     check_installed(["fastapi", "uvicorn"], "serve", "'allennlp-slu[serve]'")
-    import uvicorn
-
     from allennlp_slu.serving.app import create_app
+    from allennlp_slu.serving.server import Server
 
     token = os.environ.get("SLU_TOKEN", "").strip() or None
     with _bound(args.host, args.port) as listener:
         answerer = load_model(args).answerer
         answerer.answer(["ready"])  # The tokenizer and the parser are built on first use.
-        # No access log: Rasa's clients put the token in the URL.
-        config = uvicorn.Config(create_app(answerer, token), log_level="warning", access_log=False)
-        server = uvicorn.Server(config)
-        # uvicorn finishes what is in flight, and then raises the signal again for this handler.
+        server = Server(create_app(answerer, token), listener)
+        # uvicorn drains, and then raises the signal again for this handler.
         signal.signal(signal.SIGTERM, lambda *_: setattr(server, "should_exit", True))
         host, port = listener.getsockname()[:2]
         if token is None and not ipaddress.ip_address(host).is_loopback:
             print(
                 "SLU_TOKEN is not set, so whoever reaches this port is answered.", file=sys.stderr
             )
-        listener.listen()
         print(f"Serving on http://{f'[{host}]' if ':' in host else host}:{port}", flush=True)
-        server.run([listener])
-    return 0
+        status = 0
+        try:
+            server.run()
+        except KeyboardInterrupt:
+            status = 128 + signal.SIGINT
+    if server.abandoned_work:
+        os._exit(status)  # Python's own exit would wait for the model's threads, or crash them.
+    return status
 
 
 def _bound(host: str, port: int) -> socket.socket:

@@ -8,7 +8,7 @@ from allennlp_slu.api import check_allennlp
 from allennlp_slu.commands.options import add_training_options, planned
 from allennlp_slu.compat import console
 from allennlp_slu.recipes.planning import KEPT_CONFIG
-from allennlp_slu.run_folder import check_usable
+from allennlp_slu.storage.run_folder import check_usable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -1,6 +1,6 @@
 """Runs the unmodified AllenNLP 2.10.1 on current libraries.
 
-This is the only package that patches, and it imports nothing else of ours. Each patch names the
+This is the only package that patches, and of ours it imports only `storage`. Each patch names the
 AllenNLP module whose import triggers it, so importing this package alone changes nothing.
 """
 
@@ -11,4 +11,5 @@ from allennlp_slu.compat import (
     runs,
     torch_changes,
     transformers_changes,
+    writing,
 )

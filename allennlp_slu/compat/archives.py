@@ -13,6 +13,8 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from allennlp_slu.compat.registry import after, wrapping
+from allennlp_slu.storage.run_folder import whole_model
+from allennlp_slu.storage.whole_files import replacing
 
 # Each is entered with the folder that `load_archive` is about to build a model from.
 LOADING_CONTEXTS: list[Callable[[Path], AbstractContextManager[None]]] = []
@@ -78,7 +80,7 @@ def safe_unpacking(module: Any) -> None:
 @wrapping(_ARCHIVAL, "load_archive")
 def load_archive(original: Any, archive_file: Any, *args: Any, **kwargs: Any) -> Any:
     with ExitStack() as stack:
-        folder = Path(sys.modules[_ARCHIVAL].cached_path(archive_file))
+        folder = whole_model(Path(sys.modules[_ARCHIVAL].cached_path(archive_file)))
         if not folder.is_dir():
             folder = Path(stack.enter_context(extracted_archive(folder)))
         if not (folder / "config.json").is_file():
@@ -112,6 +114,6 @@ def archive_model(
     if target.is_dir():
         target /= "model.tar.gz"
     included = list(dict.fromkeys([*(include_in_archive or []), *ALWAYS_INCLUDED]))
-    partial = target.with_name(f"{target.name}.partial")
-    original(serialization_dir, weights, partial, included)
-    return str(partial.replace(target))
+    with replacing(target) as partial:
+        original(serialization_dir, weights, partial, included)
+    return str(target)

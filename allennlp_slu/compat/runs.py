@@ -2,10 +2,11 @@
 
 import functools
 import importlib
+import logging
 import pkgutil
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from allennlp_slu.compat.registry import after, attributes, is_installed, wrapping
@@ -68,8 +69,17 @@ def in_prepared_folder(archive: bool) -> Iterator[None]:
     def skip(*args: Any, **kwargs: Any) -> None:
         pass
 
-    with (
-        attributes(train.training_util, create_serialization_dir=skip),
-        attributes(train, archive_model=train.archive_model if archive else skip),
-    ):
-        yield
+    try:
+        with (
+            attributes(train.training_util, create_serialization_dir=skip),
+            attributes(train, archive_model=train.archive_model if archive else skip),
+            # On a full disk, each line for the log would print a traceback.
+            attributes(logging, raiseExceptions=False),
+        ):
+            yield
+    finally:  # The folder may be about to move.
+        for handler in [h for h in logging.root.handlers if isinstance(h, logging.FileHandler)]:
+            logging.root.removeHandler(handler)
+            logging.getLogger("tqdm").removeHandler(handler)
+            with suppress(OSError):
+                handler.close()

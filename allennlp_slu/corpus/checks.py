@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from allennlp_slu.corpus.formats.parsing.columns import plain_name
+from allennlp_slu.corpus.formats.parsing.labels import check_trainable
 from allennlp_slu.corpus.sources import pooled
 from allennlp_slu.corpus.tags import tags_from_slots
 from allennlp_slu.corpus.tokenizing import Limits, fit_splitter, with_words
@@ -63,6 +64,7 @@ def _unusable_rows(parts: Sequence[NamedCorpus]) -> Iterator[Finding]:
     limits = Limits()
     for _, row in _rows(parts):
         try:
+            check_trainable(row)
             tags_from_slots(with_words(row, splitter, limits), report=True)
         except Refusal as refusal:
             yield Finding(UNUSABLE, row.place, str(refusal))

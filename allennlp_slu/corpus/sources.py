@@ -26,8 +26,8 @@ from allennlp_slu.corpus.formats.parsing.notices import Notices
 from allennlp_slu.corpus.formats.recognition import format_of
 from allennlp_slu.corpus.read_options import ReadOptions, option
 from allennlp_slu.corpus.splits import (
-    HELD_OUT,
-    NOT_HELD_OUT,
+    REST,
+    VALIDATION_PARTS,
     SeveralSplits,
     divided,
     locate,
@@ -117,9 +117,9 @@ def read_corpus(source: Source, options: ReadOptions) -> Corpus:
     if options.format is not None and options.format not in FORMATS:
         raise DataError(f"Unknown format {options.format!r}. Choose from: {', '.join(FORMATS)}.")
     whole, _, part = name.rpartition("#")
-    if part in (HELD_OUT, NOT_HELD_OUT) and not Path(name).exists():
-        held, kept = divided(read_corpus(whole, options))
-        return held if part == HELD_OUT else kept
+    if part.removeprefix(REST) in VALIDATION_PARTS and not Path(name).exists():
+        held, kept = divided(read_corpus(whole, options), part.removeprefix(REST))
+        return kept if part.startswith(REST) else held
     items, split = _items(name, options)
     rows = rows_of_split([item for item in items if isinstance(item, Utterance)], split, name)
     if not rows:

@@ -9,7 +9,9 @@ from allennlp_slu.corpus.utterance import Corpus, Utterance, synonyms_in
 from allennlp_slu.errors import DataError
 from allennlp_slu.syntax.words import folded
 
-HELD_OUT, NOT_HELD_OUT = "held-out", "not-held-out"
+HELD_OUT, SET_ASIDE = "held-out", "set-aside"
+# Before one of those, it names the other rows.
+REST = "not-"
 _SPELLINGS = {"training": "train", "training_data": "train", "testing": "test", "test_data": "test"}
 _SPELLINGS |= dict.fromkeys(["val", "valid", "validation", "devel"], "dev")
 
@@ -84,20 +86,57 @@ def _labels(rows: Sequence[Utterance]) -> set[Hashable]:
     return labels
 
 
-def held_out(utterances: Sequence[Utterance]) -> list[bool]:
-    """Marks a tenth of each intent's rows, or a smaller share if that is over `MOST_ROWS` in all.
-
-    Rows with the same text stay together. Every intent and slot keeps two texts for training or,
-    if that leaves nothing to hold out, one. The choice does not depend on the order of the rows.
-    """
+def _by_text(utterances: Sequence[Utterance]) -> dict[str, list[Utterance]]:
     by_text: dict[str, list[Utterance]] = defaultdict(list)
     for utterance in utterances:
         by_text[folded(utterance.text)].append(utterance)
     by_text.pop("", None)
+    return by_text
 
-    def order(text: str) -> tuple[list[str], bytes]:
-        intents = sorted({intent for row in by_text[text] for intent in row.intents or ()})
-        return intents, hashlib.sha256(text.encode(errors="replace")).digest()
+
+def _lot(text: str) -> float:
+    """A number from 0 to 1 that looks random, and depends on the text alone."""
+    return int.from_bytes(hashlib.sha256(text.encode(errors="replace")).digest()[:8]) / 2**64
+
+
+def set_aside(utterances: Sequence[Utterance]) -> list[bool]:
+    """Marks about a tenth of the rows, each by its own text, so that an edit moves no other row.
+
+    There are three exceptions. Every intent and slot keeps two texts for training or, if that
+    leaves nothing to set aside, one. Rows that draw under half their share are topped up to that.
+    No more than `MOST_ROWS` texts are taken.
+    """
+    by_text = _by_text(utterances)
+    lots = {text: _lot(text) for text in by_text}
+    labels = {text: _labels(by_text[text]) for text in sorted(by_text, key=lots.__getitem__)}
+
+    def choose(keep: int) -> set[str]:
+        left = Counter(label for each in labels.values() for label in each)
+        chosen: set[str] = set()
+        for text, own in labels.items():
+            enough = len(chosen) >= round(SHARE / 2 * len(labels) + 0.25)
+            if len(chosen) == MOST_ROWS or (lots[text] >= SHARE and enough):
+                break
+            if all(left[label] > keep for label in own):
+                chosen.add(text)
+                left.subtract(own)
+        return chosen
+
+    chosen = choose(keep=2) or choose(keep=1)
+    return [folded(utterance.text) in chosen for utterance in utterances]
+
+
+def held_out(utterances: Sequence[Utterance]) -> list[bool]:
+    """Marks a tenth of each intent's rows, or a smaller share if that is over `MOST_ROWS` in all.
+
+    Rows with the same text stay together. Every intent and slot keeps two texts for training or,
+    if that leaves nothing to hold out, one. The choice does not depend on the order of the rows,
+    but one edit changes most of it. Released configs name it, so it must stay as it is.
+    """
+    by_text = _by_text(utterances)
+
+    def order(text: str) -> tuple[list[str], float]:
+        return sorted({intent for row in by_text[text] for intent in row.intents or ()}), _lot(text)
 
     labels = {text: _labels(by_text[text]) for text in sorted(by_text, key=order)}
     share = min(SHARE, MOST_ROWS / max(len(utterances), 1))
@@ -105,9 +144,12 @@ def held_out(utterances: Sequence[Utterance]) -> list[bool]:
     return [folded(utterance.text) in chosen for utterance in utterances]
 
 
-def divided(corpus: Corpus) -> tuple[Corpus, Corpus]:
-    """The held-out part and the rest, which keeps the slot values that only the former gives."""
-    marks = list(zip(corpus.utterances, held_out(corpus.utterances), strict=True))
+VALIDATION_PARTS = {HELD_OUT: held_out, SET_ASIDE: set_aside}
+
+
+def divided(corpus: Corpus, part: str = HELD_OUT) -> tuple[Corpus, Corpus]:
+    """That part and the rest, which keeps the slot values that only the former gives."""
+    marks = list(zip(corpus.utterances, VALIDATION_PARTS[part](corpus.utterances), strict=True))
     held = Corpus([row for row, mark in marks if mark], corpus.synonyms)
     return held, Corpus([row for row, mark in marks if not mark], synonyms_in(held))
 

@@ -1,6 +1,7 @@
 """Between slots, which are character spans, and BIO tags, which label words."""
 
 import logging
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -49,7 +50,10 @@ def tags_from_slots(utterance: Utterance, report: bool = False) -> list[str]:
     words = utterance.words or ()
     tags = [OUTSIDE] * len(words)
     for slot in utterance.slots or ():
-        inside = [i for i, w in enumerate(words) if w.start < slot.end and w.end > slot.start]
+        inside = range(
+            bisect_right(words, slot.start, key=lambda word: word.end),
+            bisect_left(words, slot.end, key=lambda word: word.start),
+        )
         if not inside:
             raise Refusal(f"the slot {slot.name!r} at {slot.start} to {slot.end} holds no word.")
         start, end = words[inside[0]].start, words[inside[-1]].end

@@ -29,6 +29,7 @@ def with_words(utterance: Utterance, splitter: Splitter, limits: Limits) -> Utte
         )
     if NOT_TEXT.search(text):
         raise Refusal("the utterance is not UTF-8 text: it has a NUL or an undecodable character.")
+    utterance = utterance.located()
     words = splitter.split(text) if utterance.words is None else utterance.words
     if len(words) > limits.max_words:
         raise Refusal(

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple
 
 from allennlp_slu.errors import DataError, Place
+from allennlp_slu.syntax.masks import heads_first
 from allennlp_slu.syntax.words import Word, as_written, locate
 from allennlp_slu.values.synonyms import Synonym
 
@@ -49,11 +50,21 @@ class Utterance:
     out_of_scope_label: str | None = None
     # Whether an intent of the form `a/b` is one of Rasa's retrieval intents.
     retrieval: bool = False
+    # A request's words. They become `words` once the request is known to be within the limits.
+    unlocated_words: tuple[str, ...] | None = None
 
     @classmethod
     def of_words(cls, words: Sequence[str], place: Place) -> "Utterance":
         text = " ".join(words)
         return cls(text, words=locate(words, text), place=place, words_given_alone=True)
+
+    def located(self) -> "Utterance":
+        """Finds `unlocated_words` in the text. Refuses those that differ, and a cycle of heads."""
+        if self.heads is not None:
+            heads_first(self.heads)
+        if self.unlocated_words is None:
+            return self
+        return replace(self, words=locate(self.unlocated_words, self.text), unlocated_words=None)
 
     @property
     def word_texts(self) -> list[str]:

@@ -10,9 +10,10 @@ from allennlp.data.token_indexers import (
     PretrainedTransformerMismatchedIndexer,
     SingleIdTokenIndexer,
 )
-from allennlp.data.vocabulary import DEFAULT_OOV_TOKEN
+from allennlp.data.vocabulary import DEFAULT_OOV_TOKEN, DEFAULT_PADDING_TOKEN
 from more_itertools import chunked
 
+from allennlp_slu.corpus.formats.parsing.labels import NEWLINE_TOKEN, check_trainable
 from allennlp_slu.corpus.read_options import ReadOptions
 from allennlp_slu.corpus.sources import read_data
 from allennlp_slu.corpus.tags import tags_from_slots
@@ -118,6 +119,9 @@ class SluReader(DatasetReader):
         has_intents = any(utterance.intents is not None for utterance in utterances)
         has_slots = any(utterance.slots is not None for utterance in utterances)
         # Every row is checked before any is parsed, so that a mistake shows at once.
+        for utterance in () if self._stored.is_trained else utterances:
+            with reported_at(utterance.place):
+                check_trainable(utterance)
         share = [self.prepare(utterance) for utterance in self.shard_iterable(utterances)]
         if blank := [utterance for utterance in share if not utterance.words]:
             logger.warning(
@@ -163,6 +167,8 @@ class SluReader(DatasetReader):
         return Instance(fields)
 
     def _text_field(self, tokens: list[Token], utterance: Utterance) -> TextField:
+        if any(isinstance(each, SingleIdTokenIndexer) for each in self._token_indexers.values()):
+            tokens = [_storable(token) for token in tokens]
         return TextField(tokens)
 
     def text_to_instance(self, text: Any) -> Instance:
@@ -179,6 +185,14 @@ class SluReader(DatasetReader):
 
     def apply_token_indexers(self, instance: Instance) -> None:
         instance["tokens"].token_indexers = self._token_indexers
+
+
+def _storable(token: Token) -> Token:
+    """A word that a vocabulary's file would lose, or a mask would hide, is the unknown word."""
+    text = token.ensure_text()
+    if text == DEFAULT_PADDING_TOKEN or NEWLINE_TOKEN in text or text.endswith("\r"):
+        return Token(DEFAULT_OOV_TOKEN, token.idx, token.idx_end)
+    return token
 
 
 def _check_fits(indexer: TokenIndexer | None, utterance: Utterance) -> None:

@@ -1,11 +1,12 @@
 """An exported folder: the pipeline's files, as in an archive's `slu/`, and the network's."""
 
+import hashlib
 import io
 import json
-import tempfile
 from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import numpy
 
@@ -19,18 +20,29 @@ from allennlp_slu.pipeline.model_paths import GRAPH, MANIFEST
 from allennlp_slu.pipeline.network import Labels
 from allennlp_slu.pipeline.pipeline import Pipeline
 from allennlp_slu.pipeline.tag_chain import Transitions
+from allennlp_slu.storage.whole_files import write_whole
+from allennlp_slu.storage.whole_folders import (
+    OWN_ENTRIES,
+    REPLACEMENT,
+    commit,
+    finish_moving,
+    locked,
+    newest,
+    remove,
+)
 from allennlp_slu.syntax.masks import MaskRule
 from allennlp_slu.syntax.pieces import PieceTokenizer
 
 EXPORT_VERSION = 2
 _TOKENIZER = "tokenizer.json"
 _TRANSITIONS = "transitions.npz"
+_OWN_CHECKSUM = "own_sha256"
 
 
 def _exported_names(folder: Path) -> set[str]:
     """The files that `export` wrote there, if it did."""
     try:
-        return {*json.loads((folder / MANIFEST).read_bytes())["files"], MANIFEST, REQUIREMENTS}
+        return {*json.loads(newest(folder, MANIFEST).read_bytes())["files"], MANIFEST, REQUIREMENTS}
     except (OSError, ValueError, KeyError, TypeError):
         return set()
 
@@ -38,10 +50,10 @@ def _exported_names(folder: Path) -> set[str]:
 def check_replaceable(folder: Path, force: bool) -> None:
     if not folder.exists():
         return
-    present = {each.name for each in folder.iterdir()} if folder.is_dir() else None
-    if present is None or (present and not _exported_names(folder)):
+    exported = bool(_exported_names(folder))
+    if not exported and (not folder.is_dir() or {e.name for e in folder.iterdir()} - OWN_ENTRIES):
         raise SluError(f"{folder} exists and is not an exported model. Give -o another name.")
-    if present and not force:
+    if exported and not force:
         raise SluError(f"{folder} already exists. Give -o another name, or add --force.")
 
 
@@ -54,32 +66,67 @@ def write_export(
     precision: str,
 ) -> int:
     """Returns its size. An earlier export stays until this one is on disk. Other files stay."""
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder) as name:
-        pipeline.to_disk(scratch := Path(name))
-        (scratch / GRAPH).write_bytes(graph)
-        (scratch / _TOKENIZER).write_bytes(tokenizer.document)
-        if transitions is not None:
-            numpy.savez(scratch / _TRANSITIONS, **transitions._asdict())
-        files = sorted(each.name for each in scratch.iterdir())
-        manifest = {
-            "version": EXPORT_VERSION,
-            "precision": precision,
-            "files": files,
-            "limits": asdict(pipeline.limits),
-            "mask": None if pipeline.mask_rule is None else asdict(pipeline.mask_rule),
-            "read_options": asdict(pipeline.read_options),
-            **asdict(pipeline.labels),
-        }
-        (scratch / MANIFEST).write_bytes(json.dumps(manifest, indent=2).encode())
-        (scratch / REQUIREMENTS).write_bytes(requirements(pipeline.parser is not None).encode())
+    with locked(folder, "export"):
+        finish_moving(folder)
         earlier = _exported_names(folder)
-        for file in [each for each in folder.iterdir() if each.name in earlier]:
+        remove(new := folder / REPLACEMENT)
+        try:
+            pipeline.to_disk(new)
+            write_whole(new / GRAPH, graph)
+            write_whole(new / _TOKENIZER, tokenizer.document)
+            if transitions is not None:
+                numpy.savez(new / _TRANSITIONS, **transitions._asdict())
+            write_whole(new / MANIFEST, _manifest(sorted(new.iterdir()), pipeline, precision))
+            write_whole(new / REQUIREMENTS, requirements(pipeline.parser is not None).encode())
+            sizes = {each.name: each.stat().st_size for each in new.iterdir()}
+            commit(folder)
+        finally:
+            remove(new)
+        for file in [each for each in folder.iterdir() if each.name in earlier - sizes.keys()]:
             file.unlink()
-        moved = [
-            (scratch / each).replace(folder / each) for each in (*files, REQUIREMENTS, MANIFEST)
-        ]
-    return sum(each.stat().st_size for each in moved)
+    return sum(sizes.values())
+
+
+def _manifest(files: list[Path], pipeline: Pipeline, precision: str) -> bytes:
+    manifest = {
+        "version": EXPORT_VERSION,
+        "precision": precision,
+        "files": [each.name for each in files],
+        "sha256": {each.name: _checksum(each) for each in files},
+        "limits": asdict(pipeline.limits),
+        "mask": None if pipeline.mask_rule is None else asdict(pipeline.mask_rule),
+        "read_options": asdict(pipeline.read_options),
+        **asdict(pipeline.labels),
+    }
+    return json.dumps({**manifest, _OWN_CHECKSUM: _checksum_of(manifest)}, indent=2).encode()
+
+
+def _checksum(file: Path) -> str:
+    with file.open("rb") as opened:
+        return hashlib.file_digest(opened, "sha256").hexdigest()
+
+
+def _checksum_of(manifest: Mapping[str, Any]) -> str:
+    """Of its content, so that other line ends or indentation change nothing."""
+    content = {key: value for key, value in manifest.items() if key != _OWN_CHECKSUM}
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+
+
+def _checked_files(folder: Path, manifest: Mapping[str, Any]) -> dict[str, Path]:
+    """By name. Early exports have no checksums."""
+    files = {name: newest(folder, name) for name in manifest["files"]}
+    damaged = [name for name, file in files.items() if not file.is_file()]
+    if not damaged and manifest.keys() & {"sha256", _OWN_CHECKSUM}:
+        if manifest.get(_OWN_CHECKSUM) != _checksum_of(manifest):
+            damaged = [MANIFEST]
+        else:
+            damaged = [n for n, file in files.items() if _checksum(file) != manifest["sha256"][n]]
+    if damaged:
+        raise ArchiveError(
+            f"The exported model in {folder} is damaged: {damaged[0]} is missing, or is not as "
+            "it was exported. Copy or export it again."
+        )
+    return files
 
 
 def open_export(folder: Path, limits: Mapping[str, int]) -> Answerer:
@@ -93,16 +140,15 @@ def open_export(folder: Path, limits: Mapping[str, int]) -> Answerer:
 
 
 def _read(folder: Path, limits: Mapping[str, int]) -> Answerer:
-    manifest = json.loads((folder / MANIFEST).read_bytes())
+    manifest = json.loads(newest(folder, MANIFEST).read_bytes())
     if manifest["version"] > EXPORT_VERSION:
         raise ArchiveError(
             f"{folder} is exported in format version {manifest['version']}, which is newer "
             f"than this release can read (up to {EXPORT_VERSION}). Upgrade allennlp-slu."
         )
-    for name in manifest["files"]:
-        (folder / name).stat()  # A pipeline takes a missing part for one that it never had.
-    pipeline = Pipeline.from_disk(
-        folder,
+    files = _checked_files(folder, manifest)
+    pipeline = Pipeline.from_files(
+        files,
         limits=Limits(**{**manifest["limits"], **limits}),
         mask_rule=None if manifest["mask"] is None else MaskRule(**manifest["mask"]),
         read_options=ReadOptions(**manifest["read_options"]),
@@ -111,7 +157,7 @@ def _read(folder: Path, limits: Mapping[str, int]) -> Answerer:
     needed = ["onnxruntime", *(["spacy"] if pipeline.parser else [])]
     check_installed(needed, "This exported model", f"-r {folder / REQUIREMENTS}")
     transitions = None
-    if _TRANSITIONS in manifest["files"]:
-        transitions = Transitions(**numpy.load(io.BytesIO((folder / _TRANSITIONS).read_bytes())))
-    tokenizer = PieceTokenizer((folder / _TOKENIZER).read_bytes())
-    return Answerer(pipeline, OnnxNetwork(str(folder / GRAPH), tokenizer, pipeline, transitions))
+    if _TRANSITIONS in files:
+        transitions = Transitions(**numpy.load(io.BytesIO(files[_TRANSITIONS].read_bytes())))
+    tokenizer = PieceTokenizer(files[_TOKENIZER].read_bytes())
+    return Answerer(pipeline, OnnxNetwork(str(files[GRAPH]), tokenizer, pipeline, transitions))

@@ -14,6 +14,7 @@ from allennlp_slu.pipeline.frame import Frame
 from allennlp_slu.pipeline.network import Network, Scores
 from allennlp_slu.pipeline.pipeline import Pipeline
 from allennlp_slu.pipeline.requests import Request, read_request
+from allennlp_slu.syntax.forking import forks_postponed
 
 # Among more utterances, more have the same length and so run together.
 _ROWS_AT_ONCE = 512
@@ -57,6 +58,7 @@ class Answerer:
             frames[index] = replace(frame, ignored_keys=list(ignored)) if ignored else frame
         return [frames[index] for index in range(len(prepared))]
 
+    @forks_postponed()
     def answer(self, inputs: Sequence[object]) -> list[Frame | Refusal]:
         """An input that is a `Refusal` already keeps its place."""
         prepared = [each if isinstance(each, Refusal) else self._request(each) for each in inputs]
@@ -78,8 +80,10 @@ class Answerer:
     ) -> Iterator[Answer]:
         """The answers to rows of data, in order. A row that is refused is a `DataError`."""
         for window in chunked(rows, _ROWS_AT_ONCE):
-            gold = [self.pipeline.labels.gold(self.prepare(row)) for row in window]
-            for each in gold:
-                with reported_at(each.place):
-                    tags_from_slots(each, report=True)
-            yield from map(Answer, gold, self._frames([Request(each, threshold) for each in gold]))
+            with forks_postponed():
+                gold = [self.pipeline.labels.gold(self.prepare(row)) for row in window]
+                for each in gold:
+                    with reported_at(each.place):
+                        tags_from_slots(each, report=True)
+                frames = self._frames([Request(each, threshold) for each in gold])
+            yield from map(Answer, gold, frames)

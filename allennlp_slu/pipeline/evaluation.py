@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from allennlp_slu.corpus.tags import ROLE_MARK, slots_from_tags, tags_from_slots
 from allennlp_slu.corpus.utterance import Slot, Utterance
+from allennlp_slu.errors import printable
 from allennlp_slu.pipeline.frame import FilledSlot, Frame
 from allennlp_slu.pipeline.network import Labels
 
@@ -123,7 +124,7 @@ class FrameCounts:
             for label in sorted(gold.keys() - set(known))
         ]
         if unseen:
-            listed = "\n  ".join(unseen)
+            listed = "\n  ".join(map(printable, unseen))
             logger.warning(
                 "Training never saw these gold labels, so they are errors:\n  %s", listed
             )

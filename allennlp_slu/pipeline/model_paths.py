@@ -7,13 +7,15 @@ from typing import Any
 
 from allennlp_slu.compat.archives import UNREADABLE
 from allennlp_slu.errors import ArchiveError
+from allennlp_slu.storage.run_folder import whole_model
+from allennlp_slu.storage.whole_folders import newest
 
 GRAPH = "model.onnx"
 MANIFEST = "export.json"
 
 
 def is_exported(path: Path) -> bool:
-    return (path / MANIFEST).is_file() or (
+    return newest(path, MANIFEST).is_file() or (
         (path / GRAPH).is_file() and not (path / "config.json").exists()
     )
 
@@ -31,6 +33,7 @@ def read_config(path: Path) -> dict[str, Any]:
     if not path.exists():
         raise ArchiveError(f"{path} does not exist. Give a model.tar.gz or a run folder.")
     check_not_exported(path)
+    path = whole_model(path)
     try:
         content = _from_folder(path) if path.is_dir() else _from_tar(path)
         config = None if content is None else json.loads(content)
@@ -66,5 +69,6 @@ def is_joint_slu(config: dict[str, Any]) -> bool:
 
 
 def check_has_weights(path: Path) -> None:
-    if path.is_dir() and not any((path / name).is_file() for name in ("weights.th", "best.th")):
+    weights = (path / name for name in ("weights.th", "best.th"))
+    if whole_model(path).is_dir() and not any(file.is_file() for file in weights):
         raise ArchiveError(f"{path} has no weights: its training has not finished an epoch.")

@@ -1,7 +1,7 @@
 """All of a model but its network. Training, archives and exports share it."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
@@ -19,7 +19,8 @@ from allennlp_slu.pipeline.frame import FilledSlot, Frame, Intent, at_threshold
 from allennlp_slu.pipeline.intents import decode_intents
 from allennlp_slu.pipeline.network import Labels, Scores
 from allennlp_slu.pipeline.rasa_intents import RasaIntents
-from allennlp_slu.pipeline.stored_files import write_whole
+from allennlp_slu.pipeline.training_texts import TrainingTexts
+from allennlp_slu.storage.whole_files import write_whole
 from allennlp_slu.syntax.alignment import carried_over
 from allennlp_slu.syntax.masks import MaskRule
 from allennlp_slu.syntax.spacy_heads import SpacyHeads
@@ -30,6 +31,7 @@ logger = logging.getLogger(__name__)
 
 # Every fitted pipeline has this file.
 SPLITTER = "splitter.json"
+CALIBRATION = "calibration.npz"
 
 
 class Parser(Protocol):
@@ -73,8 +75,9 @@ class Pipeline:
     rasa_intents: RasaIntents = stored(
         "rasa_intents.json", RasaIntents(), lambda data: RasaIntents.fit(data.utterances)
     )
+    training_texts: TrainingTexts = stored("training_texts.bin", TrainingTexts(), TrainingTexts.fit)
     # It needs the trained network, so a run fits it last.
-    calibration: Calibration = stored("calibration.npz", Calibration())
+    calibration: Calibration = stored(CALIBRATION, Calibration())
 
     @classmethod
     def _parts(cls) -> dict[str, _Storage]:
@@ -92,10 +95,16 @@ class Pipeline:
 
     @classmethod
     def from_disk(cls, folder: Path | None, **settings: Any) -> "Pipeline":
+        files = [] if folder is None else [folder / part.file for part in cls._parts().values()]
+        return cls.from_files({each.name: each for each in files if each.is_file()}, **settings)
+
+    @classmethod
+    def from_files(cls, files: Mapping[str, Path], **settings: Any) -> "Pipeline":
+        """`files` are by the names that `to_disk` gave them."""
         found = {
-            name: part.kind.from_bytes((folder / part.file).read_bytes())
+            name: part.kind.from_bytes(files[part.file].read_bytes())
             for name, part in cls._parts().items()
-            if folder is not None and (folder / part.file).is_file()
+            if part.file in files
         }
         return cls(**found | settings)
 

@@ -8,7 +8,6 @@ import hashlib
 import json
 import pickle
 import re
-import uuid
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -16,6 +15,7 @@ from pathlib import Path
 
 from allennlp_slu.compat.archives import TrainedRun
 from allennlp_slu.errors import ArchiveError
+from allennlp_slu.storage.whole_files import write_whole
 
 FOLDER = "slu"
 FORMAT_VERSION = 3
@@ -95,11 +95,3 @@ class StoredFiles:
             content = fetch()
             self.write(name, content)
         return content
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """Workers and ranks write the same files at once, and a run may be killed at any moment."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
-    partial.write_bytes(content)
-    partial.replace(path)

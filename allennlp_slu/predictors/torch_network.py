@@ -1,6 +1,10 @@
+import ctypes
+import os
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+import torch
 from more_itertools import chunked
 
 from allennlp_slu.corpus.utterance import Utterance
@@ -10,6 +14,24 @@ from allennlp_slu.pipeline.answering import Answerer
 from allennlp_slu.pipeline.network import Scores
 
 _BATCH_SIZE = 64
+_OMP_PAUSE_SOFT = 1
+
+
+def _end_openmp_threads_before_forks() -> None:
+    """GNU OpenMP in a child would wait for ever for its parent's threads, even for idle ones.
+
+    Once they are ended, parent and child each start their own when they next need them.
+    """
+    # The search covers what torch links to, so it finds torch's copy of OpenMP among several.
+    pause = getattr(ctypes.CDLL(torch._C.__file__), "omp_pause_resource_all", None)
+    if pause is not None:
+        os.register_at_fork(before=lambda: pause(_OMP_PAUSE_SOFT))
+    elif torch.backends.openmp.is_available():  # It is older than OpenMP 5.
+        os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
+
+
+if sys.platform == "linux":  # Elsewhere torch has LLVM's or Intel's, which survive a fork.
+    _end_openmp_threads_before_forks()
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from allennlp_slu.corpus.checks import UNUSABLE, NamedCorpus, find_all
 from allennlp_slu.corpus.formats.rasa import find_rasa_config
 from allennlp_slu.corpus.read_options import ReadOptions
 from allennlp_slu.corpus.sources import GivenRows, pooled, read_corpus
-from allennlp_slu.corpus.splits import HELD_OUT, NOT_HELD_OUT, held_out
+from allennlp_slu.corpus.splits import REST, SET_ASIDE, set_aside
 from allennlp_slu.corpus.utterance import Corpus
 from allennlp_slu.errors import DataError, SluError
 from allennlp_slu.recipes.settings import (
@@ -100,10 +100,10 @@ def _anywhere(source: str, folder: Path) -> str:
 
 
 def _hold_out(paths: dict[str, list[str]], training: list[Corpus], tell: Tell) -> None:
-    held = [sum(held_out(corpus.utterances)) for corpus in training]
+    held = [sum(set_aside(corpus.utterances)) for corpus in training]
     pairs = list(zip(paths["train"], held, strict=True))
-    paths["dev"] = [f"{name}#{HELD_OUT}" for name, count in pairs if count]
-    paths["train"] = [f"{name}#{NOT_HELD_OUT}" if count else name for name, count in pairs]
+    paths["dev"] = [f"{name}#{SET_ASIDE}" for name, count in pairs if count]
+    paths["train"] = [f"{name}#{REST}{SET_ASIDE}" if count else name for name, count in pairs]
     tell(
         f"Holding out {counted(sum(held), 'utterance')} for validation."
         if any(held)

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from allennlp_slu.corpus.checks import Finding, NamedCorpus, labels_of
+from allennlp_slu.errors import printable
 
 _SPLITS = ("train", "dev", "test")
 
@@ -12,7 +13,7 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def _printable(label: str) -> str:
+def _shown(label: str) -> str:
     return label if label.isprintable() and label == label.strip() else repr(label)
 
 
@@ -24,7 +25,7 @@ def part_lines(parts: Sequence[NamedCorpus]) -> Iterator[str]:
         facts += [counted(kinds[kind], kind) for kind in ("intent", "slot")]
         if out_of_scope := sum(row.intents == () for row in rows):
             facts.append(f"{out_of_scope:,} out of scope")
-        yield f"{part.name} ({part.split}): {', '.join(facts)}"
+        yield f"{printable(part.name)} ({part.split}): {', '.join(facts)}"
 
 
 def label_lines(parts: Sequence[NamedCorpus]) -> Iterator[str]:
@@ -37,11 +38,11 @@ def label_lines(parts: Sequence[NamedCorpus]) -> Iterator[str]:
     for kind in ("intent", "slot"):
         names = [name for (its_kind, name), _ in totals.most_common() if its_kind == kind]
         if names:
-            width = min(max(len(each) for each in (kind, *map(_printable, names))), 60)
+            width = min(max(len(each) for each in (kind, *map(_shown, names))), 60)
             yield f"\n{kind.title():{width}}" + "".join(f"{split:>10}" for split in splits)
             for name in names:
                 cells = "".join(f"{counts[split][kind, name]:>10,}" for split in splits)
-                yield f"{_printable(name):{width}}{cells}"
+                yield f"{_shown(name):{width}}{cells}"
 
 
 def finding_lines(findings: Sequence[Finding], most: int | None) -> Iterator[str]:
@@ -52,7 +53,8 @@ def finding_lines(findings: Sequence[Finding], most: int | None) -> Iterator[str
     for kind, found in by_kind.items():
         yield f"\n{kind}: {counted(len(found), 'error' if found[0].is_error else 'warning')}"
         for each in found[:most]:
-            yield f"  {each.message}" if each.place is None else f"  {each.place}: {each.message}"
+            message = printable(each.message)
+            yield f"  {message}" if each.place is None else f"  {each.place}: {message}"
         if most is not None and len(found) > most:
             yield f"  And {len(found) - most:,} more. `allennlp-slu check --all` lists every one."
     errors = sum(finding.is_error for finding in findings)

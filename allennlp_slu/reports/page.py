@@ -74,8 +74,14 @@ def _mistakes(answers: Iterable[Answer]) -> list[Mistake]:
     return sorted(mistakes, key=lambda each: (not each.wrong_intents, -confidence(each)))
 
 
-def render(unabstained: Sequence[Answer], threshold: float, model: str, data: str) -> str:
-    """`unabstained` are the answers at a threshold of 0."""
+def render(
+    unabstained: Sequence[Answer],
+    threshold: float,
+    model: str,
+    data: str,
+    caveat: str | None = None,
+) -> str:
+    """`unabstained` are the answers at a threshold of 0. The `caveat` stands above the scores."""
     answers = [Answer(gold, at_threshold(frame, threshold)) for gold, frame in unabstained]
     counts = FrameCounts.of(answers)
     pairs = analysis.confusions(answers)
@@ -92,6 +98,7 @@ def render(unabstained: Sequence[Answer], threshold: float, model: str, data: st
     return environment.from_string(template).render(
         model=model,
         data=data,
+        caveat=caveat,
         rows=len(answers),
         threshold=threshold,
         scores=counts.scores(),

@@ -2,8 +2,8 @@
 
 import asyncio
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from allennlp_slu.corpus.formats.parsing.json_rows import parse_object
@@ -14,6 +14,8 @@ MOST_TEXTS = 1000
 MOST_REQUESTS = 500
 MOST_WAITING_TEXTS = 4000
 BODY_SECONDS = 20
+# For a body that has yet to show the token.
+ANONYMOUS_BODY_SECONDS = 5
 
 
 class Rejection(Exception):
@@ -41,32 +43,37 @@ class Capacity:
 
 async def admitted_body(request: Any, token: str | None) -> dict[str, Any]:
     """The body's JSON object, whatever the content type says: `curl -d` calls it a form."""
-    content = await _content(request)
-    try:
-        body = _object_in(content)
-    except Rejection:
-        _check_token(request, {}, token)
-        raise
-    _check_token(request, body, token)
-    return body
+    if token is None or _among(_offered_before_the_body(request), token):
+        request.state.on_token()
+        return _object_in(await _content(request, BODY_SECONDS))
+    content = await _content(request, ANONYMOUS_BODY_SECONDS)
+    with suppress(Rejection):
+        if _among(_offered_in(body := _object_in(content)), token):
+            request.state.on_token()
+            return body
+    raise Rejection(401, "the token is missing or wrong. Send it as `Authorization: Bearer TOKEN`.")
 
 
-async def _content(request: Any) -> bytes:
+async def _content(request: Any, seconds: float) -> bytes:
     from starlette.requests import ClientDisconnect
 
-    too_large = Rejection(413, f"the body is larger than the limit of {MOST_BYTES} bytes.")
-    if int(request.headers.get("content-length", 0)) > MOST_BYTES:
-        raise too_large
+    _check_size(int(request.headers.get("content-length", 0)))
     content = bytearray()
     try:
-        async with asyncio.timeout(BODY_SECONDS):
+        async with asyncio.timeout(seconds):
             async for chunk in request.stream():
                 content += chunk
-                if len(content) > MOST_BYTES:
-                    raise too_large
+                _check_size(len(content))
+        return bytes(content)
     except (TimeoutError, ClientDisconnect):
-        raise Rejection(408, f"the body did not arrive within {BODY_SECONDS} seconds.") from None
-    return bytes(content)
+        raise Rejection(408, f"the body did not arrive within {seconds} seconds.") from None
+    finally:
+        content.clear()  # A traceback would keep it until the next garbage collection.
+
+
+def _check_size(size: int) -> None:
+    if size > MOST_BYTES:
+        raise Rejection(413, f"the body is larger than the limit of {MOST_BYTES} bytes.")
 
 
 def _object_in(content: bytes) -> dict[str, Any]:
@@ -82,14 +89,15 @@ def _object_in(content: bytes) -> dict[str, Any]:
         raise Rejection(400, str(refusal)) from None
 
 
-def _check_token(request: Any, body: dict[str, Any], token: str | None) -> None:
-    if token is None:
-        return
+def _offered_before_the_body(request: Any) -> list[bytes]:
     scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
     offered = [bearer.strip().encode("latin-1")] if scheme.lower() == "bearer" else []
-    for each in (request.query_params.get("token"), body.get("token")):
-        offered += [each.encode(errors="replace")] if isinstance(each, str) else []
-    if not any(secrets.compare_digest(each, token.encode()) for each in offered):
-        raise Rejection(
-            401, "the token is missing or wrong. Send it as `Authorization: Bearer TOKEN`."
-        )
+    return offered + _offered_in(request.query_params)
+
+
+def _offered_in(fields: Mapping[str, Any]) -> list[bytes]:
+    return [each.encode(errors="replace")] if isinstance(each := fields.get("token"), str) else []
+
+
+def _among(offered: list[bytes], token: str) -> bool:
+    return any(secrets.compare_digest(each, token.encode()) for each in offered)

@@ -1,5 +1,6 @@
 """The HTTP routes."""
 
+import asyncio
 import json
 from http import HTTPStatus
 from importlib import resources
@@ -7,7 +8,6 @@ from typing import Any
 
 from allennlp_slu.errors import Refusal
 from allennlp_slu.pipeline.answering import Answerer
-from allennlp_slu.pipeline.frame import Frame
 from allennlp_slu.serving import admission, openapi, rasa
 from allennlp_slu.serving.admission import Capacity, Rejection
 from allennlp_slu.serving.batching import Answers, Batcher
@@ -15,7 +15,11 @@ from allennlp_slu.version import __version__
 
 Body = dict[str, Any]
 _RASA_ROUTE = "/model/parse"
-_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
+_HEADERS = {
+    401: {"WWW-Authenticate": "Bearer"},
+    408: {"Connection": "close"},
+    503: {"Retry-After": "1"},
+}
 
 
 class _Service:
@@ -30,14 +34,11 @@ class _Service:
         with self._waiting.taken(len(inputs)):
             return await self._batcher.answer(inputs)
 
-    async def _frame(self, request: object, status_if_refused: int) -> Frame:
-        (answer,) = await self._answers([request])
-        if isinstance(answer, Refusal):
-            raise Rejection(status_if_refused, str(answer))
-        return answer
-
     async def parse(self, body: Body) -> Any:
-        return (await self._frame(body, 422)).to_json()
+        (answer,) = await self._answers([body])
+        if isinstance(answer, Refusal):
+            raise Rejection(422, str(answer))
+        return answer.to_json()
 
     async def parse_batch(self, body: Body) -> Any:
         texts = body.get("texts")
@@ -58,8 +59,12 @@ class _Service:
     async def parse_for_rasa(self, body: Body) -> Any:
         if not isinstance(text := body.get("text"), str):
             raise Rejection(400, "the body needs a `text`, which is a string.")
-        payload = rasa.payload_result(text, self._pipeline)
-        return payload or rasa.frame_result(await self._frame(text, 400), self._pipeline)
+        if payload := rasa.payload_result(text, self._pipeline):
+            return payload
+        (answer,) = await self._answers([text])
+        if isinstance(answer, Refusal):
+            return rasa.refusal_result(text, answer, self._pipeline)
+        return rasa.frame_result(answer, self._pipeline)
 
 
 def _failure(path: str, status: int, reason: str) -> Body:
@@ -87,11 +92,13 @@ def create_app(answerer: Answerer, token: str | None) -> Any:
     def add_route(path: str, handle: Any, schemas: Body, summary: str) -> None:
         async def route(request: Request) -> Response:
             try:
+                body = await admission.admitted_body(request, token)
+                if request.query_params.get("emulation_mode"):
+                    raise Rejection(400, "`emulation_mode` is not supported.")
                 with in_progress.taken(1):
-                    body = await admission.admitted_body(request, token)
-                    if request.query_params.get("emulation_mode"):
-                        raise Rejection(400, "`emulation_mode` is not supported.")
                     return respond(await handle(body))
+            except asyncio.CancelledError:  # The time to drain is up.
+                status, reason = 503, "the server is shutting down."
             except RecursionError:
                 status, reason = 400, "this JSON is nested too deeply."
             except Rejection as rejection:

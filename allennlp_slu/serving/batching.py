@@ -28,10 +28,16 @@ class Batcher:
 
     def __init__(self, answerer: Answerer) -> None:
         self._answerer = answerer
+        self._start()
+
+    def _start(self) -> None:
         self._jobs: SimpleQueue[_Job] = SimpleQueue()
-        threading.Thread(target=self._work, daemon=True).start()
+        self._thread = threading.Thread(target=self._work, daemon=True)
+        self._thread.start()
 
     async def answer(self, inputs: Sequence[object]) -> Answers:
+        if not self._thread.is_alive():  # A fork leaves it behind, and the jobs are the parent's.
+            self._start()
         answers: Answers = []
         for turn in chunked(inputs, _TURN):
             self._jobs.put(job := _Job(turn, Future()))

@@ -12,7 +12,7 @@ _FAILURES = {
     "401": "The token is missing or wrong",
     "413": f"The body has over {MOST_BYTES} bytes, or the batch over {MOST_TEXTS} texts",
     "4XX": "The request is malformed, or its text cannot be handled",
-    "503": "The server is overloaded",
+    "503": "The server is overloaded, or shutting down",
 }
 
 
@@ -34,7 +34,8 @@ def operations() -> tuple[dict[str, Any], ...]:
         "Entity", entity=str, value=Any, start=int, end=int, confidence=float, role=(str, None)
     )
     rasa: Any = {"intent": Intent, "intent_ranking": list[Intent], "entities": list[entity]}
-    result = model("ParseResult", text=str, **rasa, response_selector=(dict, None))
+    rasa |= {"response_selector": (dict, None), "error": (str, None)}
+    result = model("ParseResult", text=str, **rasa)
     failure = model("Failure", version=str, status=str, reason=str, message=str, code=int)
     return (
         _operation(RequestJson, {"text": _EXAMPLE}, FrameJson, error),

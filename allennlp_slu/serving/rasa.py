@@ -39,6 +39,11 @@ def frame_result(frame: Frame, pipeline: Pipeline) -> dict[str, Any]:
     return _result(frame.text, frame.intents, frame.ranking, entities, pipeline)
 
 
+def refusal_result(text: str, refusal: Refusal, pipeline: Pipeline) -> dict[str, Any]:
+    """Rasa's client reads any status but 200 as an empty intent, which no fallback rule catches."""
+    return _result(text, [], [], [], pipeline) | {"error": str(refusal)}
+
+
 def _entity(slot: FilledSlot) -> dict[str, Any]:
     return {
         "entity": slot.name,
@@ -71,7 +76,13 @@ def _result(
         for name, intents in by_name.items()
     }
     first = {"name": FALLBACK, "confidence": pipeline.calibration.threshold}
-    if chosen:
+    retrieval = sorted({rasa.name_of(label) for label in rasa.retrieval})
+    if chosen and not pipeline.labels.multi:
+        # Together, a retrieval intent's labels may outweigh the one that the model chose.
+        rivals = [rasa.name_of(chosen[0].name), *(name for name in retrieval if name in by_name)]
+        best = max(rivals, key=confidences.__getitem__)
+        first = {"name": best, "confidence": confidences[best]}
+    elif chosen:
         least = min(confidences[rasa.name_of(each.name)] for each in chosen)
         first = {"name": rasa.joined([each.name for each in chosen]), "confidence": least}
     others = sorted(confidences.keys() - {first["name"]}, key=lambda n: (-confidences[n], n))
@@ -81,7 +92,7 @@ def _result(
         "intent_ranking": [first, *({"name": n, "confidence": confidences[n]} for n in others)],
         "entities": entities,
     }
-    if retrieval := sorted({rasa.name_of(label) for label in rasa.retrieval}):
+    if retrieval:
         selected = {
             name: _selection([each for each in by_name[name] if each.name in rasa.retrieval])
             for name in retrieval

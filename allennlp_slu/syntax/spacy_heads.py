@@ -9,6 +9,7 @@ from itertools import chain
 from typing import Any
 
 from allennlp_slu.errors import SluError
+from allennlp_slu.syntax.forking import forks_postponed
 
 # Words arrive split, so the pipeline's tokenizer is never used.
 _NOT_STORED = ["tokenizer"]
@@ -72,6 +73,7 @@ class SpacyHeads:
             pipeline = spacy.util.load_model_from_config(config)
             return pipeline.from_bytes(files.read("pipeline.bin"), exclude=_NOT_STORED)
 
+    @forks_postponed()
     def parse(self, sentences: Sequence[Sequence[str]]) -> list[list[int]]:
         from spacy.tokens import Doc
 

@@ -21,7 +21,7 @@ def fit_pipeline(params: Params, folder: str, for_vocabulary: bool) -> None:
     Every reader and model that is built afterwards finds the pipeline in the folder.
     """
     config = params.params
-    found = list(_our_readers(config.get("dataset_reader"), config.get("train_data_path")))
+    found = list(our_readers(config.get("dataset_reader"), config.get("train_data_path")))
     if found and found[0][1] is not None and StoredFiles(folder).read(SPLITTER) is None:
         readers = [
             DatasetReader.from_params(
@@ -32,23 +32,23 @@ def fit_pipeline(params: Params, folder: str, for_vocabulary: bool) -> None:
         ]
         paths = (path for _, path in found)
         readers[0].fit(pooled(map(SluReader.read_corpus, readers, paths)))
-    found += _our_readers(config.get("validation_dataset_reader"), None)
+    found += our_readers(config.get("validation_dataset_reader"), None)
     for reader, _ in found if for_vocabulary else ():
         if isinstance(reader, dict):
             reader.update(parser=None, mask=None)  # Each rank will parse its own share.
 
 
-def _our_readers(config: Any, path: Any) -> Iterator[tuple[Any, Any]]:
+def our_readers(config: Any, path: Any) -> Iterator[tuple[Any, Any]]:
     """Each `slu` reader's config with its data, also inside a reader such as `multitask`."""
     name = config.get("type") if isinstance(config, dict) else config
     known = isinstance(name, str) and ("." in name or name in DatasetReader.list_available())
     if known and issubclass(DatasetReader.resolve_class_name(name)[0], SluReader):
         yield config, path
     elif isinstance(config, dict) and "base_reader" in config:
-        yield from _our_readers(config["base_reader"], _shards(path) if name == "sharded" else path)
+        yield from our_readers(config["base_reader"], _shards(path) if name == "sharded" else path)
     elif isinstance(config, dict) and isinstance(path, dict):
         for key, reader in config.get("readers", {}).items():
-            yield from _our_readers(reader, path.get(key))
+            yield from our_readers(reader, path.get(key))
 
 
 def _shards(path: str | None) -> list[str] | None:

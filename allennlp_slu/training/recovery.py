@@ -1,13 +1,22 @@
 """Closes the gaps in AllenNLP's `--recover`."""
 
+import tempfile
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import torch
 from allennlp.common.util import is_distributed
+from allennlp.data import Vocabulary
+from allennlp.data.vocabulary import NAMESPACE_PADDING_FILE
 from allennlp.training import GradientDescentTrainer
 from allennlp.training.callbacks import TrainerCallback
+
+from allennlp_slu.compat.registry import attributes
+from allennlp_slu.compat.writing import whole_weights
+from allennlp_slu.errors import SluError
 
 
 def discard_partial_checkpoints(folder: Path) -> None:
@@ -18,6 +27,34 @@ def discard_partial_checkpoints(folder: Path) -> None:
         if not all(zipfile.is_zipfile(file) for file in pair):
             for file in pair:
                 file.unlink(missing_ok=True)
+
+
+def has_checkpoint(folder: Path) -> bool:
+    return any(folder.glob("model_state_*"))
+
+
+@contextmanager
+def same_vocabulary(data: object) -> Iterator[None]:
+    """For a run that resumes: its vocabulary is compared with the stored one, and not written.
+
+    AllenNLP builds it anew from `data`, and would put the checkpoint's weights to other labels.
+    """
+    save = Vocabulary.save_to_files
+
+    def compare(vocabulary: Vocabulary, directory: str) -> None:
+        with tempfile.TemporaryDirectory() as scratch:
+            save(vocabulary, scratch)
+            for new in Path(scratch).glob("*.txt"):
+                old = Path(directory, new.name)
+                same = old.is_file() and old.read_bytes() == new.read_bytes()
+                if not same and new.name != NAMESPACE_PADDING_FILE:  # That one has no order.
+                    raise SluError(
+                        f"{data} has changed since this run began: its {new.stem} are not the "
+                        "same. The run cannot resume."
+                    )
+
+    with attributes(Vocabulary, save_to_files=compare):
+        yield
 
 
 class ExactRecovery(TrainerCallback):
@@ -42,11 +79,10 @@ class ExactRecovery(TrainerCallback):
             and trainer._start_after_batches_in_epoch_completed == 0
         )
         if is_primary and ended_an_epoch and trainer._metric_tracker.is_best_so_far():
-            partial = best.with_suffix(".partial")
             average = trainer._moving_average
             if average is not None:
                 average.assign_average_value()
-            torch.save(trainer.model.state_dict(), partial)
+            with whole_weights():
+                torch.save(trainer.model.state_dict(), best)
             if average is not None:
                 average.restore()
-            partial.replace(best)

@@ -3,7 +3,8 @@
 import json
 import re
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -19,10 +20,28 @@ from torch.multiprocessing import ProcessRaisedException
 from allennlp_slu.compat import console, runs
 from allennlp_slu.compat.archives import BadArchiveError
 from allennlp_slu.errors import SluError
-from allennlp_slu.run_folder import is_used
+from allennlp_slu.pipeline import stored_files
+from allennlp_slu.storage.run_folder import ARCHIVE, DATA_RECORD, is_finished, is_used
+from allennlp_slu.storage.whole_files import PARTIAL_FILES, write_whole
+from allennlp_slu.storage.whole_folders import (
+    OWN_ENTRIES,
+    REPLACEMENT,
+    commit,
+    finish_moving,
+    locked,
+    remove,
+)
+from allennlp_slu.training import data_record
+from allennlp_slu.training.recovery import (
+    discard_partial_checkpoints,
+    has_checkpoint,
+    same_vocabulary,
+)
 
 # An error in another process reaches us only as the text of its traceback.
-_RELAYED = re.compile(r"^\s*allennlp(?:_slu\.errors|\.common\.checks)\.\w+: (.+)", re.MULTILINE)
+_RELAYED = re.compile(
+    r"^\s*(?:allennlp(?:_slu\.errors|\.common\.checks)\.\w+|OSError): (.+)", re.MULTILINE
+)
 
 
 def mistake_in(error: Exception) -> str | None:
@@ -49,33 +68,113 @@ def run_config(
     files: Mapping[str, str] | None = None,
     archive: bool = True,
     **options: Any,
-) -> None:
-    """Trains in a folder that the caller has checked, and resumes from any checkpoint there.
+) -> Path:
+    """Trains in a folder that the caller has checked. Returns where the new run's files are.
 
-    `recover` first checks that the config is the run's own. `force` first empties the folder,
-    except for the `config_file` and data. `files` are written into a new run. The `options` are
-    those of AllenNLP's `train_model`.
+    `recover` resumes, if the config and the data are the run's own. `force` trains beside the old
+    run, and then replaces all of it but the `config_file` and data. `files` are written into a new
+    run. The `options` are those of AllenNLP's `train_model`.
     """
-    inputs = _inputs_in(folder, params, config_file)
-    removable = (force or not is_used(folder)) and not inputs
-    if recover:
-        create_serialization_dir(params, folder, recover=True, force=False)
-    for entry in set(folder.glob("*")) - inputs if force else ():
-        (shutil.rmtree if entry.is_dir() and not entry.is_symlink() else Path.unlink)(entry)
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, text in (files or {}).items():
-        content = text.encode(errors="backslashreplace")
-        if not recover:
-            (folder / name).write_bytes(content)
-        elif name.endswith(".jsonl") and (folder / name).read_bytes() != content:
-            raise SluError(f"The rows are not those in {folder / name}, so the run cannot resume.")
+    contents = {name: t.encode(errors="backslashreplace") for name, t in (files or {}).items()}
+    # The config names the files of rows where they will stay.
+    rows = {folder / name: contents.pop(name) for name in [*contents] if name.endswith(".jsonl")}
+    with locked(folder, "training"):
+        finish_moving(folder)
+        if is_used(folder) and not (recover or force):
+            raise SluError(f"Another training has just used {folder}.")
+        inputs = _inputs_in(folder, params, config_file) | rows.keys()
+        if recover:
+            if (place := _place_to_resume(params, folder, rows)) is None:
+                console.say("That run has finished already.")
+                return folder
+        else:
+            remove(folder / REPLACEMENT)
+            place = folder / REPLACEMENT if is_used(folder) else folder
+        with _undone_by_a_mistake(place, rows):
+            if not has_checkpoint(place):
+                _begin(params, place, rows, contents, inputs)
+            _train(params, place, archive, options)
+        if place == folder or options.get("dry_run"):
+            return place
+        kept = {*OWN_ENTRIES, *(each.name for each in [*place.iterdir(), *inputs])}
+        for entry in [each for each in folder.iterdir() if each.name not in kept]:
+            remove(entry)
+        commit(folder)
+        return folder
+
+
+def _place_to_resume(params: Params, folder: Path, rows: Mapping[Path, bytes]) -> Path | None:
+    """`None` if the run has finished. Refuses a config or data that is not the run's own."""
+    replacement = folder / REPLACEMENT
+    place = replacement if (replacement / DATA_RECORD).is_file() else folder
+    if (place / "config.json").is_file():
+        create_serialization_dir(params, place, recover=True, force=False)
+    for file, content in rows.items():
+        if file.is_file() and file.read_bytes() != content:
+            raise SluError(f"The rows are not those in {file}, so the run cannot resume.")
+    earlier = data_record.read_record(place / DATA_RECORD)
+    if earlier and (changed := data_record.changed_files(earlier, _record_of(params))):
+        raise SluError(
+            f"The data has changed since this run began, so it cannot resume: {', '.join(changed)}."
+            " Undo the change, or train anew with --force."
+        )
+    if place == folder and is_finished(folder):
+        return None
+    discard_partial_checkpoints(place)
+    for partial in list(place.rglob(PARTIAL_FILES)):
+        partial.unlink()
+    if has_checkpoint(place):
+        # An interrupted run leaves an archive, which must not pass for the finished one.
+        (place / ARCHIVE).unlink(missing_ok=True)
+    elif (folder / ARCHIVE).is_file():
+        return replacement
+    return place
+
+
+def _record_of(params: Params) -> data_record.Record:
+    return data_record.record_of(params.params, ("train", "validation"))
+
+
+def _begin(
+    params: Params,
+    place: Path,
+    rows: Mapping[Path, bytes],
+    contents: Mapping[str, bytes],
+    inputs: Set[Path],
+) -> None:
+    """The record comes first, since it marks the folder as a run's."""
+    write_whole(place / DATA_RECORD, data_record.to_bytes({}))
+    for entry in {place / stored_files.FOLDER, place / "vocabulary"} - inputs:
+        remove(entry)  # Left by a start that was cut short.
+    for file, content in [*rows.items(), *((place / name, c) for name, c in contents.items())]:
+        write_whole(file, content)
+    with console.quiet():
+        write_whole(place / DATA_RECORD, data_record.to_bytes(_record_of(params)))
+
+
+def _train(params: Params, place: Path, archive: bool, options: Mapping[str, Any]) -> None:
+    resumes = has_checkpoint(place)
+    with (
+        console.quiet(),
+        runs.in_prepared_folder(archive),
+        same_vocabulary(params.params.get("train_data_path")) if resumes else nullcontext(),
+    ):
+        train_model(params, str(place), recover=resumes, return_model=False, **options)
+
+
+@contextmanager
+def _undone_by_a_mistake(place: Path, rows: Iterable[Path]) -> Iterator[None]:
+    """A mistake in the config or data leaves nothing behind to block the corrected command."""
+    is_new = not is_used(place)
+    earlier = {file: file.read_bytes() for file in rows if file.is_file()}
     try:
-        with console.quiet(), runs.in_prepared_folder(archive):
-            train_model(params, str(folder), recover=recover, return_model=False, **options)
+        yield
     except Exception as error:
-        # A mistake in the config or data leaves no folder behind to block the corrected command.
-        if removable and mistake_in(error) is not None and not any(folder.glob("*.th")):
-            shutil.rmtree(folder, ignore_errors=True)
+        if is_new and mistake_in(error) is not None and not any(place.glob("*.th")):
+            shutil.rmtree(place, ignore_errors=True)
+            for file, content in earlier.items():
+                if file.read_bytes() != content:
+                    write_whole(file, content)
         raise
 
 

@@ -1,6 +1,7 @@
 """Varies the training data's slot values in every batch."""
 
 import contextlib
+import logging
 import random
 from collections import defaultdict
 from collections.abc import Iterable
@@ -10,6 +11,7 @@ from typing import Any
 from allennlp.common.checks import ConfigurationError
 from allennlp.data import Instance, Vocabulary
 from allennlp.data.data_loaders import MultiProcessDataLoader
+from allennlp.models import Model
 from allennlp.training import GradientDescentTrainer
 from allennlp.training.callbacks import TrainerCallback
 
@@ -18,6 +20,11 @@ from allennlp_slu.corpus.utterance import Utterance
 from allennlp_slu.data import SluReader
 from allennlp_slu.errors import DataError
 from allennlp_slu.syntax.words import Word, locate
+
+logger = logging.getLogger(__name__)
+
+# What a row says about its own words, and so is untrue of any others.
+_OF_THE_OLD_WORDS: dict[str, Any] = dict.fromkeys(["heads", "transcript", "phonemes"])
 
 
 def _runs(utterance: Utterance) -> list[tuple[str | None, tuple[Word, ...]]]:
@@ -54,7 +61,8 @@ class SlotPool:
     def swapped(self, utterance: Utterance, probability: float) -> Utterance:
         """One of the pool's utterances, with each slot's text drawn anew with this probability.
 
-        If anything changed, it has no `heads`. It keeps its spacing, which the encoder sees.
+        If anything changed, it has no `heads`, `transcript` or `phonemes`, and its slots have no
+        values. It keeps its spacing, which the encoder sees.
         """
         words: list[str] = []
         tags: list[str] = []
@@ -72,7 +80,7 @@ class SlotPool:
             return utterance
         located = locate(words, text)
         slots = slots_from_tags(tags, located)
-        return replace(utterance, text=text, words=located, slots=slots, heads=None)
+        return replace(utterance, text=text, words=located, slots=slots, **_OF_THE_OLD_WORDS)
 
 
 @TrainerCallback.register("slot_swapping")
@@ -95,7 +103,19 @@ class SlotSwapping(TrainerCallback):
             isinstance(loader, MultiProcessDataLoader) and isinstance(loader.reader, SluReader)
         ):
             raise ConfigurationError("slot_swapping needs the `slu` reader and the default loader.")
+        if (needed := _needed_of_each_row(loader.reader, trainer.model)) in _OF_THE_OLD_WORDS:
+            logger.warning(
+                "No slots are swapped: this model reads `%s`, which new words would lack.", needed
+            )
+            return
         loader.collate_fn = _SwappingCollator(loader, trainer.model.vocab, self._probability)
+
+
+def _needed_of_each_row(reader: SluReader, model: Model) -> str | None:
+    rule = reader.pipeline.mask_rule
+    if reader.pipeline.parse_transcript and rule is not None and rule.needs_heads:
+        return "transcript"
+    return reader.also_reads or getattr(model, "also_reads", None)
 
 
 class _SwappingCollator:
@@ -121,6 +141,9 @@ class _SwappingCollator:
         made = self._reader.make_instances([*changed.values()], "intents" in fields, True)
         batch = list(instances)
         for index, instance in zip(changed, made, strict=True):
+            # It also serves if a callback has noted something on it, such as a teacher's scores.
+            if instance.fields.keys() != fields.keys():
+                continue
             self._reader.apply_token_indexers(instance)
             instance.index_fields(self._vocab)
             batch[index] = instance

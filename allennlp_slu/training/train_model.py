@@ -13,17 +13,20 @@ from allennlp.training import GradientDescentTrainer
 from allennlp.training.util import evaluate
 
 from allennlp_slu.compat.console import say
+from allennlp_slu.compat.registry import attributes
 from allennlp_slu.corpus.downloads import WORD_VECTORS, cached
 from allennlp_slu.corpus.utterance import Utterance
 from allennlp_slu.data.reader import SluReader
 from allennlp_slu.errors import DataError
 from allennlp_slu.models import JointSlu
+from allennlp_slu.pipeline import unfinished
 from allennlp_slu.pipeline.answering import Answerer
 from allennlp_slu.pipeline.calibration.calibration import Calibration
 from allennlp_slu.pipeline.calibration.fitting import fit_calibration, reference_rows, scored
 from allennlp_slu.pipeline.evaluation import Answer, FrameCounts
 from allennlp_slu.pipeline.stored_files import StoredFiles
 from allennlp_slu.predictors.torch_network import answerer_of
+from allennlp_slu.training.data_record import rows_of
 from allennlp_slu.training.progress import Progress, describe, describe_calibration
 from allennlp_slu.training.recovery import ExactRecovery, discard_partial_checkpoints
 
@@ -39,6 +42,9 @@ class SluTrainModel(TrainModel):
     If the model has a `calibration` section, it ends by fitting one.
     """
 
+    # What calibration needs. It is read at the start, since the files may be edited meanwhile.
+    _rows: dict[str, list[Utterance]]
+
     @classmethod
     def from_params(cls, params: Params, **extras: Any) -> "SluTrainModel":
         params.params.setdefault("datasets_for_vocab_creation", ["train"])
@@ -46,7 +52,11 @@ class SluTrainModel(TrainModel):
         _use_verified_vectors(params.params.get("model"))
         if extras.get("local_rank") == 0:
             discard_partial_checkpoints(Path(extras["serialization_dir"]))
-        return super().from_params(params, **extras)
+        config = params.duplicate().params
+        run = super().from_params(params, **extras)
+        if run._calibrates():
+            run._rows = {split: rows_of(config, split) for split in ("train", "validation")}
+        return run
 
     def run(self) -> dict[str, Any]:
         if isinstance(self.model, JointSlu):
@@ -101,7 +111,8 @@ class SluTrainModel(TrainModel):
             # What is calibrated and scored is the run as it was stored, which users will load.
             device = self.trainer.cuda_device
             cuda_device = device.index if device.type == "cuda" else -1
-            archive = load_archive(self.serialization_dir, cuda_device)
+            with attributes(unfinished.logger, disabled=True):
+                archive = load_archive(self.serialization_dir, cuda_device)
             if self._calibrates():
                 metrics.update(self._calibrate(archive))
             if tests:
@@ -112,14 +123,13 @@ class SluTrainModel(TrainModel):
 
     def _calibrate(self, archive: Archive) -> dict[str, float]:
         """Stores the calibration and gives it to the model. Returns figures for metrics.json."""
-        model, config = archive.model, archive.config.as_dict(quiet=True)
+        model = archive.model
 
-        def rows_of(reader: SluReader, key: str) -> tuple[Answerer, list[Utterance]]:
-            utterances = reader.read_corpus(config[key]).utterances
-            return answerer_of(model, reader), utterances[: reader.max_instances]
+        def answering(reader: SluReader, split: str) -> tuple[Answerer, list[Utterance]]:
+            return answerer_of(model, reader), self._rows[split][: reader.max_instances]
 
-        rows = scored(*rows_of(archive.validation_dataset_reader, "validation_data_path"))
-        references = reference_rows(*rows_of(archive.dataset_reader, "train_data_path"))
+        rows = scored(*answering(archive.validation_dataset_reader, "validation"))
+        references = reference_rows(*answering(archive.dataset_reader, "train"))
         share = model.calibration_options.out_of_scope_share
         fitted = fit_calibration(model.pipeline.labels, rows, *references, share)
         model.pipeline = replace(model.pipeline, calibration=fitted)

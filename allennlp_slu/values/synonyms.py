@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from allennlp_slu.errors import Place
+from allennlp_slu.errors import Place, printable
 from allennlp_slu.syntax.words import folded
 
 logger = logging.getLogger(__name__)
@@ -33,7 +33,7 @@ def conflicts(synonyms: Iterable[Synonym]) -> Iterator[tuple[Place | None, str]]
             told.add((key, repr(each.value)))
             yield (
                 each.place,
-                (
+                printable(
                     f"the {each.slot or 'synonym'} {each.text!r} has the value {each.value!r} "
                     f"here, and {earlier.value!r} at {earlier.place}."
                 ),

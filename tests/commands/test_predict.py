@@ -2,7 +2,9 @@ import itertools
 import json
 import os
 import pty
+import random
 import subprocess
+import wave
 
 import pytest
 
@@ -82,6 +84,22 @@ def test_limits_and_mistakes_on_the_command_line(run):
     assert slu_command("predict", run, stdin=b"") == (0, "", "")
     missing = slu_command("predict", run, "missing.txt")
     assert missing == (1, "", "Error: Cannot read missing.txt: No such file or directory.\n")
+
+
+def test_audio_is_one_error(run, tmp_path):
+    audio = tmp_path / "call.wav"
+    with wave.open(str(audio), "wb") as file:
+        file.setparams((1, 2, 16_000, 0, "NONE", ""))
+        # At this length, the header has a line break before its first NUL.
+        file.writeframes(random.Random(0).randbytes(0x7D0A - 36))
+    for result in (
+        slu_command("predict", run, audio),
+        slu_command("predict", run, stdin=audio.read_bytes()),
+        allennlp_command("predict", run, audio),
+        slu_command("check", audio),
+    ):
+        (error,) = result.err.splitlines()
+        assert (result.code, result.out, "is not UTF-8 text" in error) == (1, "", True)
 
 
 def test_the_console_script_answers_each_line_as_it_arrives():

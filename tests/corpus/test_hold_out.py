@@ -1,10 +1,11 @@
 from collections import Counter
+from dataclasses import replace
 
 from hypothesis import given
 from hypothesis import strategies as st
 
 from allennlp_slu.corpus.sources import read_utterances
-from allennlp_slu.corpus.splits import MOST_ROWS, divided, held_out
+from allennlp_slu.corpus.splits import MOST_ROWS, divided, held_out, set_aside
 from allennlp_slu.corpus.utterance import Corpus, Slot, Utterance, synonyms_in
 from allennlp_slu.values.synonyms import SlotValues
 
@@ -65,3 +66,23 @@ def test_a_value_given_only_in_a_held_out_row_is_still_learned():
     assert [SlotValues.fit(synonyms_in(kept)).value_of("s", row.text) for row in rows] == list(
         range(10, 30)
     )
+
+
+def aside(rows):
+    return {row.text for row, mark in zip(rows, set_aside(rows), strict=True) if mark}
+
+
+def test_an_edit_moves_no_other_row_into_or_out_of_the_part_set_aside():
+    rows = rows_of(a=60, b=50, c=40, d=2)
+    before = aside(rows)
+    assert 8 <= len(before) <= 22 and not any(text[0] == "d" for text in before)
+    relabelled = [replace(row, intents=("b",)) for row in rows[:20]] + rows[20:]
+    for edited in (rows[3:], rows[::-1], relabelled, rows_of(new=25) + rows):
+        common = {row.text for row in rows} & {row.text for row in edited}
+        assert aside(edited) & common == before & common
+
+
+def test_something_is_set_aside_from_little_data_and_no_more_than_the_limit_from_much():
+    assert all(aside(rows_of(**{f"i{n}": 6})) for n in range(30))
+    assert not aside(rows_of(**{f"i{n}": 1 for n in range(50)}))
+    assert len(aside(rows_of(a=15 * MOST_ROWS))) == MOST_ROWS

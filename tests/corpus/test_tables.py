@@ -1,13 +1,17 @@
 import csv
 import datetime
 import io
+import zipfile
+from unittest import mock
 
 import openpyxl
 import pytest
+from openpyxl.styles import Font
 
+from allennlp_slu.corpus.formats import xlsx
 from allennlp_slu.corpus.sources import read_utterances
 from allennlp_slu.corpus.tokenizing import Limits, with_words
-from allennlp_slu.errors import DataError
+from allennlp_slu.errors import DataError, Place
 from allennlp_slu.pipeline.evaluation import gold_slots
 from allennlp_slu.syntax.words import Splitter
 from tests.corpus.marked import FORMATS, marked, saved
@@ -114,3 +118,33 @@ def test_a_sheet_is_chosen_and_never_guessed(tmp_path):
         read_utterances(path, sheet="dev")
     with pytest.raises(DataError, match=r"Cannot read .* as an \.xlsx workbook"):
         read_utterances(saved(tmp_path, "cut.xlsx", path.read_bytes()[:500]))
+
+
+def test_a_workbook_costs_only_the_cells_that_it_stores(tmp_path):
+    path = workbook(tmp_path / "d.xlsx", data=[HEADER, ["a", "b"]])
+    book = openpyxl.load_workbook(path)
+    sheet = book["data"]
+    sheet["XFD2"].font = Font(bold=True)
+    sheet["A1048576"], sheet["B1048576"] = "c", "d"
+    book.save(path)
+    with (
+        mock.patch.object(xlsx, "_shown", wraps=xlsx._shown) as cells,
+        mock.patch.object(xlsx, "Place", side_effect=[Place("", n) for n in range(3)]),
+    ):
+        assert len(read_utterances(path)) == 2
+    assert cells.call_count == 7
+    assert [row.place.line for row in read_utterances(path)] == [2, 1048576]
+    sheet["XFD2"] = "stray"
+    book.save(path)
+    with pytest.raises(DataError, match="line 2: the row has a cell beyond"):
+        read_utterances(path)
+
+
+@pytest.mark.parametrize("cell", [f't="n"><v>{"9" * 400}', 't="s"><v>99'], ids=["number", "string"])
+def test_a_cell_that_no_program_writes_is_a_damaged_workbook(tmp_path, cell):
+    path = workbook(tmp_path / "d.xlsx", data=[HEADER, [7, "b"]])
+    with zipfile.ZipFile(path) as whole, zipfile.ZipFile(tmp_path / "bad.xlsx", "w") as bad:
+        for name in whole.namelist():
+            bad.writestr(name, whole.read(name).replace(b't="n"><v>7', cell.encode()))
+    with pytest.raises(DataError, match=r"Cannot read .* as an \.xlsx workbook"):
+        read_utterances(tmp_path / "bad.xlsx")

@@ -147,6 +147,24 @@ def test_a_file_that_is_cut_or_missing_is_reported(name, tmp_path):
         allennlp_slu.load(file.parent)
 
 
+def test_one_changed_byte_in_any_file_is_noticed(tmp_path):
+    folder = shutil.copytree(tiny.ROOT / f"fixtures/exports/v{EXPORT_VERSION}", tmp_path / "out")
+    manifest = json.loads((folder / "export.json").read_text())
+    for name in manifest["files"]:
+        content = (folder / name).read_bytes()
+        (folder / name).write_bytes(content[:-1] + bytes([content[-1] ^ 1]))
+        with pytest.raises(ArchiveError, match=f"damaged: {name} "):
+            allennlp_slu.load(folder)
+        (folder / name).write_bytes(content)
+    (folder / "export.json").write_text(json.dumps(manifest, indent=4), newline="\r\n")
+    allennlp_slu.load(folder)
+    (folder / "export.json").write_text(
+        json.dumps(manifest | {"intents": manifest["intents"][::-1]})
+    )
+    with pytest.raises(ArchiveError, match=r"damaged: export\.json "):
+        allennlp_slu.load(folder)
+
+
 def test_a_newer_format_asks_for_an_upgrade(tmp_path):
     (tmp_path / "export.json").write_text(json.dumps({"version": EXPORT_VERSION + 1}))
     with pytest.raises(ArchiveError, match="Upgrade allennlp-slu"):

@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import jsonschema
@@ -11,6 +12,7 @@ from allennlp_slu.pipeline.network import Labels
 from allennlp_slu.pipeline.pipeline import Pipeline
 from allennlp_slu.pipeline.rasa_intents import RasaIntents
 from allennlp_slu.serving.rasa import frame_result, payload_result
+from tests import tiny
 from tests.running import slu_command, train
 from tests.serving.servers import in_a_thread
 
@@ -102,6 +104,27 @@ def test_a_retrieval_intent_answers_by_its_first_part(pipeline):
     }
     assert [each["confidence"] for each in selector["faq"]["ranking"]] == [0.75, 0.25]
     assert selector["chat"]["ranking"] == []
+
+
+def test_a_retrieval_intent_wins_by_the_sum_of_its_labels(pipeline):
+    ranking = {"greet": 0.375, "faq/price": 0.3125, "faq/hours": 0.3125}
+    assert pairs(result(pipeline, ["greet"], ranking)) == [("faq", 0.625), ("greet", 0.375)]
+    assert result(pipeline, [], ranking)["intent"]["name"] == "nlu_fallback"
+    several = replace(pipeline, labels=Labels(multi=True))
+    assert result(several, ["greet"], ranking)["intent"]["name"] == "greet"
+    # The words' votes may choose a label that is not the most confident.
+    voted = result(pipeline, ["greet"], {"bye": 0.5, "greet": 0.375, "faq/price": 0.125})
+    assert voted["intent"]["name"] == "greet"
+
+
+def test_refused_text_reaches_the_bots_fallback():
+    with in_a_thread(allennlp_slu.load(tiny.EXPORTED).answerer, token="key") as client:
+        for text, reason in (("a" * 2001, "max_characters"), ("\ud800", "not UTF-8")):
+            body = json.dumps({"token": "key", "text": text, "message_id": "1"})
+            answer = client.post("/model/parse", content=body).raise_for_status().json()
+            jsonschema.validate(answer, PARSE_RESULT)
+            assert (answer["text"], answer["intent"]["name"]) == (text, "nlu_fallback")
+            assert (answer["entities"], reason in answer["error"]) == ([], True)
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ from allennlp_slu.pipeline.frame import FilledSlot, Frame, Intent
 from allennlp_slu.serving import admission
 from tests import tiny
 from tests.running import rounded, slu_command
-from tests.serving.servers import in_a_process, in_a_thread
+from tests.serving.servers import in_a_process, in_a_thread, until
 
 ROUTES = ["/parse", "/parse/batch", "/model/parse"]
 VALID = {"text": "lights off", "texts": ["lights off"]}
@@ -160,23 +160,6 @@ def test_a_large_body_is_refused_before_it_has_come(client):
     assert client.post("/parse", content=iter([b" " * 500_001] * 2)).status_code == 413
     assert client.post("/parse", content=b'{"text": "a"}'.ljust(1_000_000)).status_code == 200
     assert len(client.post("/parse/batch", json={"texts": [""] * 1000}).json()) == 1000
-
-
-def until(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-
-
-def test_a_body_that_never_comes_gives_up_its_place(model, monkeypatch):
-    monkeypatch.setattr(admission, "MOST_REQUESTS", 1)
-    monkeypatch.setattr(admission, "BODY_SECONDS", 2)
-    with in_a_thread(model.answerer) as client:
-        stalled = begun(client, 10)
-        until(lambda: client.post("/parse", json=VALID).status_code == 503)
-        assert stalled.getresponse().status == 408
-        assert client.post("/parse", json=VALID).status_code == 200
 
 
 def test_overload_is_refused_while_health_answers_and_waiting_requests_share_a_batch(

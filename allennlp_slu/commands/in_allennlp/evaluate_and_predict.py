@@ -19,6 +19,7 @@ from allennlp_slu.commands.in_allennlp.train import quiet_with_short_errors
 from allennlp_slu.errors import DataError, SluError
 from allennlp_slu.pipeline.model_paths import check_has_weights, is_joint_slu, read_config
 from allennlp_slu.pipeline.requests import arriving_lines
+from allennlp_slu.storage.whole_files import replacing
 
 
 def _holds_our_model(archive_file: str, needs_weights: bool) -> bool:
@@ -93,17 +94,18 @@ def _run_predict(args: argparse.Namespace) -> None:
     with quiet_with_short_errors():
         if args.silent and not args.output_file:
             raise SluError("--silent needs --output-file, or nothing would come out.")
-        # The output is opened, and so emptied, before the input is read.
         if args.input_file != "-" and not args.use_dataset_reader:
             cached_path(args.input_file)
         if args.output_file and Path(args.output_file).resolve() == Path(args.input_file).resolve():
             raise SluError("--output-file is the input file, which it would erase.")
-        _EveryLine(
-            _get_predictor(args),
-            args.input_file,
-            args.output_file,
-            args.batch_size,
-            not args.silent,
-            args.use_dataset_reader,
-            args.multitask_head,
-        ).run()
+        predictor, file = _get_predictor(args), args.output_file
+        with replacing(file) if file else contextlib.nullcontext() as output:
+            _EveryLine(
+                predictor,
+                args.input_file,
+                output,
+                args.batch_size,
+                not args.silent,
+                args.use_dataset_reader,
+                args.multitask_head,
+            ).run()

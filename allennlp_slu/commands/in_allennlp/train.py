@@ -13,7 +13,7 @@ from allennlp.common import Params
 from allennlp.common.util import SigTermReceived
 
 from allennlp_slu.compat import console
-from allennlp_slu.run_folder import check_usable
+from allennlp_slu.storage.run_folder import check_usable
 
 logger = logging.getLogger(__name__)
 
@@ -55,9 +55,10 @@ def train_on_the_console(
 
     try:
         with quiet_with_short_errors():
-            run_config(params, folder, recover=args.recover, force=args.force, **options)
+            folder = run_config(params, folder, recover=args.recover, force=args.force, **options)
     except (KeyboardInterrupt, SigTermReceived):
-        raise SystemExit("\nStopped. To resume, run the same command with --recover.") from None
+        flags = "--recover in place of --force" if args.force else "--recover"
+        raise SystemExit(f"\nStopped. To resume, run the same command with {flags}.") from None
     if options.get("dry_run"):
         print(f"The config and data are in order. The vocabulary and log are in {folder}.")
     else:

@@ -32,10 +32,10 @@ def read(path: Path, options: ReadOptions) -> list[Utterance]:
     return table.read(split[separator][index], rows, options)
 
 
-def _cells(line: str, separator: str) -> list[str]:
+def _cells(line: str, separator: str) -> dict[int, str]:
     with contextlib.suppress(csv.Error):
-        return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-    return []
+        return dict(enumerate(next(csv.reader([line], delimiter=separator, skipinitialspace=True))))
+    return {}
 
 
 def _rows(lines: Iterable[tuple[Place, str]], separator: str, spaced: bool) -> Iterator[table.Row]:
@@ -49,7 +49,7 @@ def _rows(lines: Iterable[tuple[Place, str]], separator: str, spaced: bool) -> I
 
     try:
         for cells in csv.reader(texts(), delimiter=separator, skipinitialspace=spaced, strict=True):
-            yield places[0], cells
+            yield places[0], dict(enumerate(cells))
             places.clear()
     except csv.Error as error:
         raise DataError(

@@ -66,7 +66,7 @@ def from_rows(
             row = dict(zip(_our_keys(tuple(row), options), row.values(), strict=True))
             marked = next((key for key in _MARKED_UP if key in row and "slots" not in row), None)
             if marked is None:
-                utterance = unlabelled_utterance(row)
+                utterance = unlabelled_utterance(row).located()
                 slots = _slots(row, utterance)
             else:
                 utterance = _marked_up(row, marked, place, notices)

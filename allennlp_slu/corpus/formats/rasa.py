@@ -12,7 +12,7 @@ from allennlp_slu.corpus.formats.parsing.notices import Notices
 from allennlp_slu.corpus.formats.parsing.yaml_document import read_yaml, visible_files, yaml_files
 from allennlp_slu.corpus.read_options import ReadOptions
 from allennlp_slu.corpus.utterance import Utterance
-from allennlp_slu.errors import DataError, Place, reported_at
+from allennlp_slu.errors import DataError, Place, printable, reported_at
 from allennlp_slu.values.synonyms import Synonym
 
 _KINDS = ("intent", "synonym", "regex", "lookup")
@@ -133,6 +133,6 @@ def find_rasa_config(path: Path, encoding: str | None) -> RasaConfig | None:
         if isinstance(name, str) and name.endswith(_UNTRAINED_EXTRACTORS):
             listed = step.get("dimensions")
             dimensions = ", ".join(map(str, listed)) if isinstance(listed, Items) else ""
-            extractors.append(f"{name} ({dimensions})" if dimensions else str(name))
+            extractors.append(printable(f"{name} ({dimensions})" if dimensions else name))
     language = config.get("language")
     return RasaConfig(file, str(language) if isinstance(language, str) else None, extractors)

@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from more_itertools import peekable
+
 from allennlp_slu.corpus.formats.parsing import table
 from allennlp_slu.corpus.formats.parsing.notices import Notices
 from allennlp_slu.corpus.read_options import ReadOptions, option
@@ -20,7 +22,8 @@ from allennlp_slu.syntax.words import folded
 MAX_UNPACKED_BYTES = 500_000_000
 # Number formats such as 000, 0.00 and 0%, under which 7 shows as 007 and 1.1 as 1.10.
 _DIGITS = re.compile(r"(0+)(?:\.(0+))?(%?)")
-_DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, SyntaxError, TypeError, ValueError)
+_DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, SyntaxError)
+_BAD_VALUE = (LookupError, OverflowError, TypeError, ValueError)
 
 
 def read(path: Path, options: ReadOptions) -> list[Utterance]:
@@ -47,17 +50,17 @@ def _opened(path: Path) -> Iterator[Any]:
                 yield book
     except DataError:
         raise
-    except (*_DAMAGED, OSError) as error:
+    except (*_DAMAGED, *_BAD_VALUE, OSError) as error:
         raise DataError(f"Cannot read {path} as an .xlsx workbook ({error}).") from None
 
 
 def _read_book(book: Any, path: Path, options: ReadOptions) -> list[Utterance]:
-    sheets = {sheet.title: _rows(sheet, path) for sheet in book.worksheets}
+    sheets = {sheet.title: peekable(_rows(sheet, path)) for sheet in book.worksheets}
     if options.sheet is not None:
         if not (names := [name for name in sheets if folded(name) == folded(options.sheet)]):
             raise DataError(f"{path} has no sheet {options.sheet!r}. It has: {', '.join(sheets)}.")
         sheets = {names[0]: sheets[names[0]]}
-    tops = {name: list(itertools.islice(rows, table.HEADER_ROWS)) for name, rows in sheets.items()}
+    tops = {name: list(_top(rows)) for name, rows in sheets.items()}
     headers = {name: table.find_header(top, options) for name, top in tops.items()}
     names = [name for name, (found, _) in headers.items() if found]
     if not names:
@@ -69,17 +72,35 @@ def _read_book(book: Any, path: Path, options: ReadOptions) -> list[Utterance]:
         )
     (name,) = names
     for other in sorted(tops.keys() - {name}):
-        if any(cell for _, cells in tops[other] for cell in cells):
+        if any(cells for _, cells in tops[other]):
             Notices().say(str(path), f"the sheet {other!r} has no text column, so it is not read.")
     header, *below = tops[name][headers[name][1] :]
     return table.read(header, itertools.chain(below, sheets[name]), options)
 
 
+def _top(rows: "peekable[table.Row]") -> Iterator[table.Row]:
+    """Takes the rows where the header may be."""
+    while rows and rows.peek()[0].line <= table.HEADER_ROWS:
+        yield next(rows)
+
+
 def _rows(sheet: Any, path: Path) -> Iterator[table.Row]:
-    sheet.reset_dimensions()  # Some programs state too small a size, which would cut the data.
-    file = f"{path}#{sheet.title}"
-    for number, cells in enumerate(sheet.iter_rows(), start=1):
-        yield Place(file, number), [_shown(cell) for cell in cells]
+    """Only what the file stores. `iter_rows` would also make every row and cell in between."""
+    from openpyxl.cell.read_only import ReadOnlyCell
+    from openpyxl.worksheet._reader import WorkSheetParser
+
+    book, file = sheet.parent, f"{path}#{sheet.title}"
+    with sheet._get_source() as source:
+        parser = WorkSheetParser(
+            source,
+            sheet._shared_strings,
+            data_only=True,
+            epoch=book.epoch,
+            date_formats=book._date_formats,
+        )
+        for number, cells in parser.parse():
+            shown = ((cell["column"], _shown(ReadOnlyCell(sheet, **cell))) for cell in cells)
+            yield Place(file, number), {column: text for column, text in shown if text}
 
 
 def _shown(cell: Any) -> str:

@@ -59,6 +59,8 @@ class SpokenCsePretraining(Pretraining):
     summary : The vector to contrast: `cls`, or `mean`, the mean of the word pieces.
     """
 
+    also_reads = "transcript"
+
     def __init__(
         self,
         model_name: str,

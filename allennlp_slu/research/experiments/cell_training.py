@@ -14,9 +14,9 @@ from more_itertools import chunked
 
 from allennlp_slu.compat import console
 from allennlp_slu.corpus.formats.parsing.json_rows import json_line
-from allennlp_slu.pipeline.stored_files import write_whole
 from allennlp_slu.research.experiments.folder import CellFolder
-from allennlp_slu.training.recovery import discard_partial_checkpoints
+from allennlp_slu.storage.whole_files import write_whole
+from allennlp_slu.training.recovery import discard_partial_checkpoints, has_checkpoint
 from allennlp_slu.training.running import run_config
 
 _BATCH_SIZE = 32
@@ -29,11 +29,13 @@ def train_cell(folder: CellFolder, device: int) -> None:
     config = copy.deepcopy(folder.cell.config)
     config["trainer"]["cuda_device"] = device
     config["evaluate_on_test"] = config.get("test_data_path") is not None
-    folder.run.mkdir(exist_ok=True)
     discard_partial_checkpoints(folder.run)
-    resumed = any(folder.run.glob("model_state_*"))
+    if not (resumed := has_checkpoint(folder.run)):
+        folder.discard_run()
+    else:  # It may resume on another device, which `recover` would take for another config.
+        Params(copy.deepcopy(config)).to_file(str(folder.run / "config.json"))
     with console.quiet():
-        run_config(Params(copy.deepcopy(config)), folder.run, archive=False)
+        run_config(Params(copy.deepcopy(config)), folder.run, recover=resumed, archive=False)
         if config["evaluate_on_test"]:
             predictions = _test_predictions(str(folder.run), device)
             write_whole(folder.predictions, b"".join(map(json_line, predictions)))

@@ -1,22 +1,26 @@
 """What an experiment keeps on disk, and how a later start finds what is done."""
 
+import functools
 import json
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
+from allennlp.common import Params
 
 from allennlp_slu.errors import SluError
-from allennlp_slu.pipeline.stored_files import write_whole
 from allennlp_slu.research.experiments.grid import Cell
+from allennlp_slu.storage.run_folder import DATA_RECORD
+from allennlp_slu.storage.whole_files import write_whole
+from allennlp_slu.storage.whole_folders import locked
+from allennlp_slu.training import data_record
 
 EXPERIMENT_VERSION = 1
 _MARK = "experiment.json"
-_LOCK = ".lock"
+_SPLITS = ("train", "validation", "test")
 
 
 def write_json(path: Path, content: Any) -> None:
@@ -45,11 +49,7 @@ def opened(folder: Path) -> Iterator[None]:
         write_json(folder / _MARK, {"slu_experiment_version": EXPERIMENT_VERSION})
     elif version > EXPERIMENT_VERSION:
         raise SluError(f"{folder} was written by a newer release. Upgrade allennlp-slu.")
-    try:
-        lock = FileLock(folder / _LOCK).acquire(blocking=False)
-    except Timeout:
-        raise SluError(f"Another experiment is running in {folder}.") from None
-    with lock:
+    with locked(folder, "experiment"):
         yield
 
 
@@ -57,8 +57,24 @@ def _folder_name(name: str) -> str:
     return re.sub(r"^\.|[^\w.+=,-]", lambda match: f"%{match.group().encode().hex().upper()}", name)
 
 
+def cell_folders(experiment: Path, cells: Iterable[Cell]) -> list["CellFolder"]:
+    @functools.cache
+    def record_of(reading: str) -> data_record.Record | None:
+        try:
+            return data_record.record_of(Params(json.loads(reading)).params, _SPLITS)
+        except (SluError, OSError):
+            return None  # The cell will fail with that error.
+
+    def reading(cell: Cell) -> str:
+        keys = [key for key in cell.config if key.endswith(("dataset_reader", "_data_path"))]
+        return json.dumps({key: cell.config[key] for key in keys})
+
+    return [CellFolder(experiment, cell, record_of(reading(cell))) for cell in cells]
+
+
 class CellFolder:
-    def __init__(self, experiment: Path, cell: Cell) -> None:
+    def __init__(self, experiment: Path, cell: Cell, data: data_record.Record | None) -> None:
+        """`data` is the record of the cell's data as it is now, or `None` if that is unreadable."""
         self.cell = cell
         names = map(_folder_name, (cell.data, cell.method))
         self.path = Path(experiment, "cells", *names, f"seed-{cell.seed}")
@@ -68,23 +84,29 @@ class CellFolder:
         self.predictions = self.path / "predictions.jsonl"
         self._config = self.path / "config.json"
         self._scores = self.path / "scores.json"
+        self._record = self.path / DATA_RECORD
+        self._data = data
 
     def _is_current(self) -> bool:
-        return _read_json(self._config) == self.cell.config
+        """A cell from release 0.1.0 has no record of its data, and is taken on trust."""
+        earlier = data_record.read_record(self._record)
+        return _read_json(self._config) == self.cell.config and earlier in (None, self._data)
 
     def scores(self) -> dict[str, Any] | None:
-        """Those of this very config, if it has run to its end."""
+        """Those of this very config and data, if it has run to its end."""
         return _read_json(self._scores) if self._is_current() else None
 
     def begin(self) -> None:
-        """Keeps the checkpoint of this config, and nothing of another."""
-        if not self._is_current():
+        """Keeps the checkpoint of this config and data, and nothing of another."""
+        if self._data is not None and not self._is_current():
             # The scores go first, so that a kill never leaves them beside the new config.
             self._scores.unlink(missing_ok=True)
             self.predictions.unlink(missing_ok=True)
             self.log.unlink(missing_ok=True)
             self.discard_run()
+            write_whole(self._record, data_record.to_bytes(self._data))
             write_json(self._config, self.cell.config)
+        self.path.mkdir(parents=True, exist_ok=True)
 
     def finish(self, scores: dict[str, Any]) -> None:
         write_json(self._scores, scores)

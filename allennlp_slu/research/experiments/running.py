@@ -6,13 +6,13 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from allennlp_slu.pipeline.stored_files import write_whole
 from allennlp_slu.research.experiments.comparison import SPLITS, Outcomes, compare
-from allennlp_slu.research.experiments.folder import CellFolder, opened, write_json
+from allennlp_slu.research.experiments.folder import cell_folders, opened, write_json
 from allennlp_slu.research.experiments.grid import Grid
 from allennlp_slu.research.experiments.plot import draw
 from allennlp_slu.research.experiments.table import markdown
 from allennlp_slu.research.experiments.workers import train_cells
+from allennlp_slu.storage.whole_files import write_whole
 from allennlp_slu.training.progress import describe
 
 
@@ -22,7 +22,7 @@ def run_grid(
     """Prints the table, and returns how many cells failed."""
     with opened(output):
         outcomes: dict[tuple[str, str, int], dict[str, Any]] = {}
-        folders, waiting = [CellFolder(output, cell) for cell in grid.cells()], []
+        folders, waiting = cell_folders(output, grid.cells()), []
         for folder in folders:
             if (scores := folder.scores()) is None:
                 waiting.append(folder)

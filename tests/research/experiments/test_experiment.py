@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import allennlp_slu
-from allennlp_slu.research.experiments.folder import CellFolder, opened
+from allennlp_slu.research.experiments.folder import CellFolder, cell_folders, opened
 from allennlp_slu.research.experiments.grid import Cell
 from tests import tiny
 from tests.running import slu_command, train, warm_process, warm_start
@@ -110,6 +110,21 @@ def test_a_grid_runs_past_failures_and_then_reruns_only_what_changed(grid, confi
     )
 
 
+def test_a_cell_is_done_only_while_its_rows_are_unchanged(tmp_path):
+    data = tmp_path / "data.csv"
+    cell = Cell("mine", "plain", 1, {"dataset_reader": "slu", "train_data_path": str(data)})
+
+    def folder_with(content):
+        data.write_text(content)
+        return cell_folders(tmp_path, [cell])[0]
+
+    first = folder_with("text,intent\nhello,greet\n")
+    first.begin()
+    first.finish({"epochs": 1})
+    assert folder_with("text;intent\r\nhello;greet\r\n").scores() == {"epochs": 1}
+    assert folder_with("text,intent\nhello,leave\n").scores() is None
+
+
 def is_running(pid):
     state = subprocess.run(["ps", "-o", "stat=", "-p", pid], capture_output=True, text=True).stdout
     return state.strip()[:1] not in ("", "Z")
@@ -193,7 +208,7 @@ def test_a_folder_that_is_not_ours_and_a_missing_device_are_refused(grid):
 def test_no_name_leaves_its_folder_or_shares_anothers(tmp_path):
     names = ["..", ".", "a/b", "a%2Fb", "/etc", "a b", "a_b", "x[1]*", "é"]
     with opened(tmp_path):
-        paths = {CellFolder(tmp_path, Cell(n, n, 1, {})).path.resolve() for n in names}
+        paths = {CellFolder(tmp_path, Cell(n, n, 1, {}), None).path.resolve() for n in names}
     assert len(paths) == len(names)
     assert {path.parents[2] for path in paths} == {tmp_path / "cells"}
     assert not any("[" in path.parent.name for path in paths)

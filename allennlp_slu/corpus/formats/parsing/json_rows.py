@@ -1,15 +1,16 @@
 """One JSON object on a line, and the utterance in it, for data files and requests alike."""
 
+import contextlib
 import json
 import math
-import re
 from collections.abc import Mapping
 from typing import Any
 
 from allennlp_slu.corpus.utterance import Utterance
-from allennlp_slu.errors import Refusal
-from allennlp_slu.syntax.masks import heads_first
-from allennlp_slu.syntax.words import locate
+from allennlp_slu.errors import UNPRINTABLE, Refusal
+
+# Copying, pickling or writing a value takes two of Python's 1,000 stack frames for each level.
+MAX_ROW_DEPTH = 200
 
 
 def finite_number(number: str) -> float:
@@ -29,7 +30,26 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return row
 
 
-DECODER = json.JSONDecoder(
+def _depth(value: Any) -> int:
+    depth, level = 0, [value]
+    while level := [each for each in level if isinstance(each, list | dict)]:
+        depth += 1
+        level = [item for each in level for item in (each.values() if type(each) is dict else each)]
+    return depth
+
+
+class _ShallowDecoder(json.JSONDecoder):
+    def raw_decode(self, s: str, idx: int = 0) -> tuple[Any, int]:
+        with contextlib.suppress(RecursionError):
+            value, end = super().raw_decode(s, idx)
+            # Counting brackets spares nearly every row the walk.
+            brackets = s.count("[", idx, end) + s.count("{", idx, end)
+            if brackets <= MAX_ROW_DEPTH or _depth(value) <= MAX_ROW_DEPTH:
+                return value, end
+        raise Refusal(f"this JSON is nested too deeply. The limit is {MAX_ROW_DEPTH} levels.")
+
+
+DECODER = _ShallowDecoder(
     parse_float=finite_number, parse_constant=finite_number, object_pairs_hook=_without_repeats
 )
 
@@ -41,8 +61,8 @@ def parse_object(line: str) -> dict[str, Any]:
         raise Refusal(
             f"this is not one whole JSON object ({error.msg}: column {error.colno})."
         ) from None
-    except RecursionError:
-        raise Refusal("this JSON is nested too deeply.") from None
+    except Refusal:
+        raise
     except ValueError as error:
         raise Refusal(f"this is not valid JSON ({error}).") from None
     if not isinstance(row, dict):
@@ -78,29 +98,25 @@ def optional_string(row: Mapping[str, Any], key: str) -> str | None:
 
 
 def unlabelled_utterance(row: Mapping[str, Any]) -> Utterance:
+    """Its words and heads are still to be checked against its text: see `Utterance.located`."""
     text = optional_string(row, "text")
     words, heads = list_of(str, row, "words"), list_of(int, row, "heads")
-    if words is not None and not all(word.strip() for word in words):
+    if words is not None and not all(map(str.strip, words)):
         raise Refusal("one of `words` is blank.")
     if text is None:
         if words is None:
             raise Refusal("the object has neither `text` nor `words`.")
         text = " ".join(words)
-    if heads is not None:
-        heads_first(heads)
     return Utterance(
         text,
-        words=None if words is None else locate(words, text),
+        unlocated_words=None if words is None else tuple(words),
         heads=None if heads is None else tuple(heads),
         id=row.get("id"),
         words_given_alone=row.get("text") is None,
     )
 
 
-# Some readers take these for line breaks, and lone surrogates have no UTF-8.
-_ESCAPED = re.compile("[\x85\u2028\u2029\ud800-\udfff]")
-
-
 def json_line(row: dict[str, Any]) -> bytes:
+    """JSON's own escapes keep the line whole for any reader, and harmless to a terminal."""
     line = json.dumps(row, ensure_ascii=False)
-    return _ESCAPED.sub(lambda match: f"\\u{ord(match.group()):04x}", line).encode() + b"\n"
+    return UNPRINTABLE.sub(lambda match: f"\\u{ord(match.group()):04x}", line).encode() + b"\n"

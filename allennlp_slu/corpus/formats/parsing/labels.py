@@ -4,10 +4,13 @@ import re
 from typing import Any
 
 from allennlp_slu.corpus.tags import ROLE_MARK
+from allennlp_slu.corpus.utterance import Utterance
 from allennlp_slu.errors import Refusal
 
 # A vocabulary file holds one label on each line, in UTF-8.
 _UNSTORABLE = re.compile(f"[{ROLE_MARK}\0\r\n\ud800-\udfff]")
+# AllenNLP reads the first back from that file as a line break, and may not write the second.
+NEWLINE_TOKEN, _PADDING_TOKEN = "@@NEWLINE@@", "@@PADDING@@"
 
 
 def checked_label(value: Any, what: str) -> str:
@@ -24,3 +27,15 @@ def checked_label(value: Any, what: str) -> str:
 
 def optional_label(value: Any, what: str) -> str | None:
     return None if value in (None, "") else checked_label(value, what)
+
+
+def check_trainable(row: Utterance) -> None:
+    """Refuses a label that a trained model would not get back from its vocabulary."""
+    intents = row.intents or ()
+    for label in (*intents, *(each for s in row.slots or () for each in (s.name, s.role or ""))):
+        if NEWLINE_TOKEN in label:
+            raise Refusal(
+                f"the label {label!r} has {NEWLINE_TOKEN}, which AllenNLP reserves. Rename it."
+            )
+    if _PADDING_TOKEN in intents:
+        raise Refusal(f"AllenNLP reserves the label {_PADDING_TOKEN!r}. Rename it.")

@@ -56,7 +56,9 @@ def inline_chunks(marked: str, place: Place, notices: Notices) -> Iterator[Chunk
             continue
         try:
             parsed, position = DECODER.raw_decode(marked, match.end())
-        except (ValueError, RecursionError) as error:
+        except Refusal:
+            raise
+        except ValueError as error:
             cause = error.msg if isinstance(error, json.JSONDecodeError) else "invalid JSON"
             cause = "no closing parenthesis" if marked[match.end()] == "(" else cause
             raise Refusal(f"the markup after {match[0]} cannot be read ({cause}).") from None

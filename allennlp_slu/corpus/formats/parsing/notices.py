@@ -2,7 +2,7 @@
 
 import logging
 
-from allennlp_slu.errors import Place
+from allennlp_slu.errors import Place, printable
 
 logger = logging.getLogger(__name__)
 
@@ -14,7 +14,7 @@ class Notices:
         self._said: set[str] = set()
 
     def say(self, place: Place | str | None, message: str) -> None:
-        logger.warning("%s: %s", place, message)
+        logger.warning("%s", printable(f"{place}: {message}"))
 
     def once(self, place: Place | str | None, message: str) -> None:
         """Gives the message at the first place that it applies to, and not again."""

@@ -19,7 +19,8 @@ class Unreadable(str):
     """A cell whose typed text is lost. It is an error only in a column that is read."""
 
 
-Row = tuple[Place, list[str]]
+# The cells are by column, in order. Empty ones may be absent, so that gaps cost nothing.
+Row = tuple[Place, dict[int, str]]
 
 
 def find_header(rows: Sequence[Row], options: ReadOptions) -> tuple[int, int]:
@@ -27,24 +28,25 @@ def find_header(rows: Sequence[Row], options: ReadOptions) -> tuple[int, int]:
     best = 0, 0
     for index, (place, cells) in enumerate(rows):
         with reported_at(place):
-            if find_column("text_column", cells, options) is None:
+            if find_column("text_column", cells.values(), options) is None:
                 continue
-            if find_column("intent_column", cells, options) is not None:
+            if find_column("intent_column", cells.values(), options) is not None:
                 return 2, index
         best = best if best[0] else (1, index)
     return best
 
 
 def no_header(rows: Sequence[Row], file: str, options: ReadOptions) -> DataError:
-    filled = [row for row in rows if any(cell.strip() for cell in row[1])]
+    every = ((place, [cell for cell in cells.values() if cell.strip()]) for place, cells in rows)
+    filled = [row for row in every if row[1]]
     if not filled:
         return DataError(f"{file} holds no utterances.")
-    place, cells = max(filled, key=lambda row: sum(bool(cell.strip()) for cell in row[1]) > 1)
+    place, cells = max(filled, key=lambda row: len(row[1]) > 1)
     return DataError(f"{place}: {advice('text_column', options)} This row has: {_listed(cells)}.")
 
 
 def _listed(cells: list[str]) -> str:
-    return ", ".join(repr(cell[:40]) for cell in cells[:10] if cell.strip())
+    return ", ".join(repr(cell[:40]) for cell in cells[:10])
 
 
 def read(header: Row, rows: Iterable[Row], options: ReadOptions) -> list[Utterance]:
@@ -56,32 +58,39 @@ def read(header: Row, rows: Iterable[Row], options: ReadOptions) -> list[Utteran
 
 
 def _columns(header: Row, options: ReadOptions, notices: Notices) -> dict[str, int]:
-    place, names = header
+    place, cells = header
+    names = [name for name in cells.values() if name.strip()]
     found = {kind: find_column(f"{kind}_column", names, options) for kind in ("text", "intent")}
     for kind, spellings in (("id", ["id"]), ("split", ["split", "partition"])):
         spare = (name for name in names if name not in found.values())
         found[kind] = next((name for name in spare if plain_name(name) in spellings), None)
-    others = [name for name in names if name.strip() and name not in found.values()]
+    others = [name for name in names if name not in found.values()]
     if found["intent"] is None and (others or options.intent_column):
         raise DataError(f"{place}: {advice('intent_column', options)} It has: {_listed(names)}.")
     if others:
         notices.say(place, f"these columns are not used: {_listed(others)}.")
-    return {kind: names.index(name) for kind, name in found.items() if name is not None}
+    first = {name: index for index, name in reversed(cells.items())}
+    return {kind: first[name] for kind, name in found.items() if name is not None}
+
+
+def _up_to(width: int, cells: dict[int, str]) -> dict[int, str]:
+    return {index: cell for index, cell in cells.items() if cell and index < width}
 
 
 def _utterances(header: Row, rows: Iterable[Row], options: ReadOptions) -> Iterator[Utterance]:
     notices, names = Notices(), header[1]
     columns = _columns(header, options, notices)
-    width = max(index for index, name in enumerate(names) if name.strip()) + 1
+    width = max(index for index, name in names.items() if name.strip()) + 1
+    names = _up_to(width, names)
     for place, cells in rows:
-        if not "".join(cells).strip():
+        if not "".join(cells.values()).strip():
             continue
-        if cells[:width] == names[:width]:
+        if _up_to(width, cells) == names:
             notices.say(place, "this row repeats the header, so it is not an example.")
             continue
-        row = {kind: cells[index] if index < len(cells) else "" for kind, index in columns.items()}
+        row = {kind: cells.get(index, "") for kind, index in columns.items()}
         with reported_at(place):
-            if "".join(cells[width:]).strip():
+            if any(cell.strip() for index, cell in cells.items() if index >= width):
                 raise Refusal(
                     "the row has a cell beyond the header's last column. In a CSV file, put text "
                     "that has the separator in double quotes."

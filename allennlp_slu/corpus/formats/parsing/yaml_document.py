@@ -61,8 +61,11 @@ class _Builder:
     def __init__(self, file: str, events: Iterator[Any]) -> None:
         self._file = file
         self._events = events
-        self._anchors: dict[str, tuple[Any, int]] = {}
+        # Each anchor's node, its size, and how many levels it has below itself.
+        self._anchors: dict[str, tuple[Any, int, int]] = {}
         self._size = self._repeated = 0
+        # The lowest level reached so far under the node that is being built.
+        self._deepest = 0
 
     def documents(self) -> list[Any]:
         return [self._node(event, 1) for event in self._events if isinstance(event, yaml.NodeEvent)]
@@ -70,10 +73,11 @@ class _Builder:
     def _node(self, event: Any, depth: int) -> Any:
         place, before = Place(self._file, event.start_mark.line + 1), self._size
         if isinstance(event, yaml.AliasEvent):
-            return self._alias(str(event.anchor), place)
+            return self._alias(str(event.anchor), place, depth)
         if depth > MAX_DEPTH:
             raise too_deep(place)
         self._size += 1
+        deepest_before, self._deepest = self._deepest, depth
         node: Any
         if isinstance(event, yaml.ScalarEvent):
             node = placed(Text(event.value), place)
@@ -88,13 +92,17 @@ class _Builder:
                     raise DataError(f"{place}: a key is not text. Put text with [ or {{ in quotes.")
                 node = fields_of(list(zip(node[::2], node[1::2], strict=True)), place)
         if event.anchor is not None:
-            self._anchors[event.anchor] = node, self._size - before
+            self._anchors[event.anchor] = node, self._size - before, self._deepest - depth
+        self._deepest = max(self._deepest, deepest_before)
         return node
 
-    def _alias(self, anchor: str, place: Place) -> Any:
+    def _alias(self, anchor: str, place: Place, depth: int) -> Any:
         if anchor not in self._anchors:
             raise DataError(f"{place}: the alias *{anchor} has no finished anchor before it.")
-        node, size = self._anchors[anchor]
+        node, size, levels = self._anchors[anchor]
+        if depth + levels > MAX_DEPTH:
+            raise too_deep(place)
+        self._deepest = max(self._deepest, depth + levels)
         self._size += size
         self._repeated += size
         if self._repeated > MAX_REPEATED:

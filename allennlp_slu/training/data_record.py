@@ -1,0 +1,93 @@
+"""What a run was trained on, so that nothing resumes or is reused on other data."""
+
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from more_itertools import collapse
+
+from allennlp_slu.corpus import named_data
+from allennlp_slu.corpus.read_options import ReadOptions
+from allennlp_slu.corpus.sources import read_corpus, read_data
+from allennlp_slu.corpus.utterance import Utterance
+from allennlp_slu.errors import SluError
+from allennlp_slu.training.fitting import our_readers
+
+RECORD_VERSION = 1
+# By split and then by file: a hash of what was read there.
+Record = dict[str, dict[str, str]]
+
+
+def record_of(config: Mapping[str, Any], splits: Sequence[str]) -> Record:
+    """For our reader the rows count, so saving a file again changes nothing. Else the bytes do."""
+    record: Record = {}
+    for split in splits:
+        reader, path = _reader_and_path(config, split)
+        hashes: dict[str, Any] = defaultdict(hashlib.sha256)
+        ours = list(our_readers(reader, path))
+        for each, sources in ours:
+            for name, content in _contents(_options(each), sources):
+                hashes[name].update(content)
+        for file in () if ours else _files(path):
+            with file.open("rb") as opened:
+                hashes[str(file)] = hashlib.file_digest(opened, "sha256")
+        record[split] = {name: each.hexdigest() for name, each in hashes.items()}
+    return record
+
+
+def rows_of(config: Mapping[str, Any], split: str) -> list[Utterance]:
+    """For a config whose reader is ours."""
+    reader, path = _reader_and_path(config, split)
+    return read_data(path, _options(reader)).utterances
+
+
+def _reader_and_path(config: Mapping[str, Any], split: str) -> tuple[Any, Any]:
+    other = split != "train" and config.get("validation_dataset_reader")
+    return other or config.get("dataset_reader"), config.get(f"{split}_data_path")
+
+
+def _options(reader: Any) -> ReadOptions:
+    given = reader if isinstance(reader, dict) else {}
+    return ReadOptions(**{each.name: given.get(each.name) for each in fields(ReadOptions)})
+
+
+def _contents(options: ReadOptions, sources: Any) -> Iterator[tuple[str, bytes]]:
+    for source in (each for each in collapse([sources]) if isinstance(each, str)):
+        corpus = read_corpus(source, options)
+        items: list[Any] = [(row.place, row.to_json()) for row in corpus.utterances]
+        items += [(each.place, [each.text, each.value, each.slot]) for each in corpus.synonyms]
+        for place, content in items:
+            # Where named data lies differs from one machine to the next.
+            name = source if source.startswith(named_data.SCHEME) or not place else place.file
+            yield name, json.dumps(content, default=str).encode()
+
+
+def _files(path: Any) -> Iterator[Path]:
+    for name in collapse([list(path.values()) if isinstance(path, dict) else path]):
+        if isinstance(name, str) and name:
+            entry = Path(name).expanduser()
+            yield from (each for each in (entry, *sorted(entry.rglob("*"))) if each.is_file())
+
+
+def changed_files(earlier: Record, now: Record) -> list[str]:
+    """Those that were edited, added or removed."""
+    pairs = ((earlier.get(split, {}), now[split]) for split in now)
+    return sorted({name for old, new in pairs for name, _ in old.items() ^ new.items()})
+
+
+def to_bytes(record: Record) -> bytes:
+    return json.dumps({"version": RECORD_VERSION, "splits": record}, indent=1).encode()
+
+
+def read_record(file: Path) -> Record | None:
+    """`None` for a run that has none, as those of release 0.1.0."""
+    try:
+        return json.loads(file.read_bytes())["splits"]
+    except FileNotFoundError:
+        return None
+    except (ValueError, KeyError, TypeError):
+        raise SluError(f"{file} is damaged, so the run's data cannot be checked.") from None
