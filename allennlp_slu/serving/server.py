@@ -74,7 +74,10 @@ class Server(uvicorn.Server):
     def _accept(self) -> None:
         for _ in range(_ACCEPTED_IN_A_TURN):
             # From the fuller pool, so that neither kind of client can crowd out the other.
-            oldest = max(self._pools, key=len).oldest()
+            # Those that are still being opened have shown no token.
+            anonymous, trusted = self._pools
+            fuller = anonymous if len(anonymous) + len(self._opening) >= len(trusted) else trusted
+            oldest = fuller.oldest()
             full = len(self._connections) + len(self._opening) >= self._most_connections
             if full and oldest is None:
                 return self._pause()

@@ -86,7 +86,10 @@ def to_bytes(record: Record) -> bytes:
 def read_record(file: Path) -> Record | None:
     """`None` for a run that has none, as those of release 0.1.0."""
     try:
-        return json.loads(file.read_bytes())["splits"]
+        stored = json.loads(file.read_bytes())
+        if stored["version"] > RECORD_VERSION:
+            raise SluError(f"{file} was written by a newer release. Upgrade allennlp-slu.")
+        return stored["splits"]
     except FileNotFoundError:
         return None
     except (ValueError, KeyError, TypeError):

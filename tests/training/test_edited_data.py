@@ -10,6 +10,7 @@ from allennlp.training.callbacks import TrainerCallback
 
 import allennlp_slu
 from allennlp_slu.storage.whole_folders import locked
+from allennlp_slu.training.data_record import read_record
 from tests import tiny
 from tests.running import allennlp_command, slu_command
 
@@ -77,6 +78,15 @@ def test_a_run_with_no_record_is_not_resumed_with_other_labels(start):
     tiny.write_jsonl(Path("b.jsonl"), EDITED)
     assert "its intent_labels are not the same" in start("--recover").err
     assert Path("run/vocabulary/intent_labels.txt").read_text() == labels
+
+
+def test_a_stored_record_is_read_by_its_version(tmp_path):
+    file = tmp_path / "data_record.json"
+    file.write_text('{"version": 1, "splits": {"train": {"a.csv": "0f"}}}')
+    assert read_record(file) == {"train": {"a.csv": "0f"}}
+    file.write_text('{"version": 2}')
+    with pytest.raises(allennlp_slu.SluError, match="newer release"):
+        read_record(file)
 
 
 def test_an_edit_during_training_changes_nothing(start):

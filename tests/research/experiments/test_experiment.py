@@ -75,7 +75,13 @@ def test_a_grid_runs_past_failures_and_then_reruns_only_what_changed(grid, confi
     assert Path("out/results.md").read_text() in result.out
     assert Path("out/results.png").read_bytes().startswith(b"\x89PNG")
     kept = sorted(each.name for each in Path("out/cells/trec/sat/seed-7").iterdir())
-    assert kept == ["config.json", "log.txt", "predictions.jsonl", "scores.json"]
+    assert kept == [
+        "config.json",
+        "data_record.json",
+        "log.txt",
+        "predictions.jsonl",
+        "scores.json",
+    ]
     assert not list(Path("out").rglob("*.th"))
 
     stock = tiny.shrunk("composition/basic_classifier.jsonnet", bert, parser)
