@@ -83,6 +83,9 @@ def test_options_name_the_columns_the_encoding_and_the_out_of_scope_label(tmp_pa
         ("text,intent\na,b\nc, ", "line 3: the label is blank"),
         ("text,intent\na,b\nc", "line 3: the label is blank"),
         ("text,intent\nyes, please,affirm", "line 2: the row has a cell beyond"),
+        ("text,intent,\nyes, please,affirm\nyes,affirm,", "line 2: the row has a cell beyond"),
+        ("text,intent,\nyes,affirm,\nok,affirm,,note", "line 3: the row has a cell beyond"),
+        ("text,\nyes,\nyes, please", "line 3: the row has a cell beyond"),
         ('text,intent\na,b\n"c,d\ne,f', "line 3: the row cannot be read"),
         ("Title\nquery,topic\na,b", "line 2: no column is named text.*--text-column.*'query'"),
         ("text,topic\na,b", "line 1: no column is named intent.*--intent-column"),
@@ -148,3 +151,10 @@ def test_a_cell_that_no_program_writes_is_a_damaged_workbook(tmp_path, cell):
             bad.writestr(name, whole.read(name).replace(b't="n"><v>7', cell.encode()))
     with pytest.raises(DataError, match=r"Cannot read .* as an \.xlsx workbook"):
         read_utterances(tmp_path / "bad.xlsx")
+
+
+def test_a_note_under_an_unnamed_column_is_reported(tmp_path, caplog):
+    path = tmp_path / "noted.csv"
+    path.write_text("text,intent,\nyes,affirm,was greet\nok,affirm,\n")
+    assert [row.intents for row in read_utterances(path)] == [("affirm",)] * 2
+    assert "line 2: the column with no name is not used" in caplog.text

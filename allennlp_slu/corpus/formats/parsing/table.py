@@ -13,6 +13,10 @@ from allennlp_slu.errors import DataError, Place, Refusal, reported_at
 
 # How far down the header may be.
 HEADER_ROWS = 50
+_BEYOND = (
+    "the row has a cell beyond the header's last column. In a CSV file, put text that has the "
+    "separator in double quotes."
+)
 
 
 class Unreadable(str):
@@ -82,6 +86,10 @@ def _utterances(header: Row, rows: Iterable[Row], options: ReadOptions) -> Itera
     columns = _columns(header, options, notices)
     width = max(index for index, name in names.items() if name.strip()) + 1
     names = _up_to(width, names)
+    # A cell under an unnamed column is a note, unless a stray separator pushed it there. The label
+    # tells which: it is then a piece of the text, and no row without such a cell has it.
+    unnamed = range(width, max(header[1]) + 1 if "intent" in columns else 0)
+    noted, plain_labels = {}, set()
     for place, cells in rows:
         if not "".join(cells.values()).strip():
             continue
@@ -90,17 +98,19 @@ def _utterances(header: Row, rows: Iterable[Row], options: ReadOptions) -> Itera
             continue
         row = {kind: cells.get(index, "") for kind, index in columns.items()}
         with reported_at(place):
-            if any(cell.strip() for index, cell in cells.items() if index >= width):
-                raise Refusal(
-                    "the row has a cell beyond the header's last column. In a CSV file, put text "
-                    "that has the separator in double quotes."
-                )
+            beyond = [index for index, cell in cells.items() if index >= width and cell.strip()]
+            if any(index not in unnamed for index in beyond):
+                raise Refusal(_BEYOND)
             for kind in ("text", "intent"):
                 if isinstance(row.get(kind), Unreadable):
                     raise Refusal(f"the {kind} is {row[kind]}. Format it as text, and retype it.")
             marked = joined(inline_chunks(row["text"], place, notices), place)
             intents = (checked_label(row["intent"], "the label"),) if "intent" in row else None
             split = checked_label(row["split"], "the split") if "split" in row else None
+        if beyond:
+            noted[place] = intents
+        else:
+            plain_labels.add(intents)
         yield Utterance(
             marked.text,
             intents=intents,
@@ -109,3 +119,7 @@ def _utterances(header: Row, rows: Iterable[Row], options: ReadOptions) -> Itera
             place=place,
             split=split,
         )
+    for place, intents in noted.items():
+        if intents not in plain_labels:
+            raise DataError(f"{place}: {_BEYOND}")
+        notices.unused(place, "the column with no name")
