@@ -150,3 +150,20 @@ def test_an_export_evaluates_as_its_archive():
         for path in ("archives/v3/model.tar.gz", "exports/v2")
     )
     assert export == pytest.approx(archive, abs=0.03)
+
+
+def test_slips_around_a_finished_run_are_named(bert, quick):
+    allennlp_slu.train(SHOP, "run", **quick)
+    archive = Path("run/model.tar.gz").read_bytes()
+    result = slu_command("report", "run", SHOP, "-o", "run/model.tar.gz", "--force")
+    assert "is part of the input run" in result.err
+    assert Path("run/model.tar.gz").read_bytes() == archive
+    for _ in range(2):
+        assert slu_command("report", "run", SHOP, "-o", "run/report.html").code == 0
+    joined = slu_command("predict", "run", stdin="hi\n\ufeffhi\n".encode()).out.splitlines()
+    assert joined[0] == joined[1]
+    command = ["train", SHOP, "-o", "run", "--encoder", bert, "--epochs"]
+    assert "Give the same options" in slu_command(*command, 2, "--recover").err
+    Path("cut.csv").write_text("\n".join(Path(SHOP).read_text().splitlines()[:3]))
+    command[1] = "cut.csv"
+    assert "had intents that it lacks: " in slu_command(*command, 1, "--force").out

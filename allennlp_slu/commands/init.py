@@ -12,7 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "Checks the data, and writes a commented config that trains from any folder."
     )
     parser.add_argument("--train", required=True, help="the training data", **SEVERAL_SOURCES)
-    add_output_option(parser, "CONFIG")
+    add_output_option(parser, "config.jsonnet")
     add_training_options(parser)
 
 

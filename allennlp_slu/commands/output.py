@@ -11,26 +11,33 @@ from allennlp_slu.storage.whole_files import replacing
 def add_output_option(parser: argparse.ArgumentParser, example: str) -> None:
     parser.add_argument("-o", "--output", required=True, type=Path, metavar=example)
     parser.add_argument("--force", action="store_true", help="replace the output if it exists")
+    parser.set_defaults(output_suffix=Path(example).suffix)
 
 
 def check_output(args: argparse.Namespace, inputs: Iterable[str], own_start: bytes = b"") -> None:
     """Refuses to replace a file, unless forced or it has `own_start`, which marks our pictures.
 
-    An input is never replaced.
+    An input is never replaced. In a folder that is an input, only the command's kind of file is.
     """
     path: Path = args.output
     if not path.exists():
         return
     if path.is_dir():
         raise SluError(f"{path} is a folder. Give -o the name of a file.")
-    candidates = (Path(each) for name in inputs for each in (name, name.partition("#")[0]))
-    if any(each.exists() and each.samefile(path) for each in candidates):
+    names = (each for name in inputs for each in (name, name.partition("#")[0]))
+    existing = [each for name in names if name and (each := Path(name).expanduser()).exists()]
+    if any(each.samefile(path) for each in existing):
         raise SluError(f"{path} is also an input. Give -o another name.")
     if not path.is_file():  # Such as /dev/stdout.
         return
     with path.open("rb") as file:
         start = file.read(512)
-    if start and not args.force and not (own_start and own_start in start):
+    if not start or (own_start and own_start in start):
+        return
+    for folder in existing if path.suffix.lower() != args.output_suffix else ():
+        if path.resolve().is_relative_to(folder.resolve()):
+            raise SluError(f"{path} is part of the input {folder}. Give -o another name.")
+    if not args.force:
         raise SluError(f"{path} already exists. Give -o another name, or add --force.")
 
 

@@ -122,11 +122,15 @@ def _checked_files(folder: Path, manifest: Mapping[str, Any]) -> dict[str, Path]
         else:
             damaged = [n for n, file in files.items() if _checksum(file) != manifest["sha256"][n]]
     if damaged:
-        raise ArchiveError(
-            f"The exported model in {folder} is damaged: {damaged[0]} is missing, or is not as "
-            "it was exported. Copy or export it again."
-        )
+        raise _damaged(folder, damaged[0])
     return files
+
+
+def _damaged(folder: Path, name: str) -> ArchiveError:
+    return ArchiveError(
+        f"The exported model in {folder} is damaged: {name} is missing, or is not as it was "
+        "exported. Copy or export it again."
+    )
 
 
 def open_export(folder: Path, limits: Mapping[str, int]) -> Answerer:
@@ -140,7 +144,10 @@ def open_export(folder: Path, limits: Mapping[str, int]) -> Answerer:
 
 
 def _read(folder: Path, limits: Mapping[str, int]) -> Answerer:
-    manifest = json.loads(newest(folder, MANIFEST).read_bytes())
+    try:
+        manifest = json.loads(newest(folder, MANIFEST).read_bytes())
+    except ValueError:
+        raise _damaged(folder, MANIFEST) from None
     if manifest["version"] > EXPORT_VERSION:
         raise ArchiveError(
             f"{folder} is exported in format version {manifest['version']}, which is newer "

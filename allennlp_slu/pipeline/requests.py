@@ -61,6 +61,7 @@ def request_from_line(line: str) -> dict[str, Any] | Refusal:
     """A line that starts with `{` is a JSON object. Any other line is the text itself."""
     if len(line) > MAX_LINE_CHARACTERS:
         return Refusal(f"the line is longer than the limit of {MAX_LINE_CHARACTERS:,} characters.")
+    line = line.removeprefix("\ufeff")  # Joined files have one where each begins.
     try:
         return parse_object(line) if line.lstrip().startswith("{") else {"text": line}
     except Refusal as refusal:

@@ -19,7 +19,8 @@ from torch.multiprocessing import ProcessRaisedException
 
 from allennlp_slu.compat import console, runs
 from allennlp_slu.compat.archives import BadArchiveError
-from allennlp_slu.errors import SluError
+from allennlp_slu.data.fields import INTENT_NAMESPACE
+from allennlp_slu.errors import SluError, printable
 from allennlp_slu.pipeline import stored_files
 from allennlp_slu.storage.run_folder import ARCHIVE, DATA_RECORD, is_finished, is_used
 from allennlp_slu.storage.whole_files import PARTIAL_FILES, write_whole
@@ -96,6 +97,7 @@ def run_config(
             _train(params, place, archive, options)
         if place == folder or options.get("dry_run"):
             return place
+        _report_lost_intents(folder, place)
         kept = {*OWN_ENTRIES, *(each.name for each in [*place.iterdir(), *inputs])}
         for entry in [each for each in folder.iterdir() if each.name not in kept]:
             remove(entry)
@@ -103,12 +105,27 @@ def run_config(
         return folder
 
 
+def _report_lost_intents(old: Path, new: Path) -> None:
+    """They are the likeliest sign of data that was cut short."""
+    files = (run / "vocabulary" / f"{INTENT_NAMESPACE}.txt" for run in (old, new))
+    before, after = ({*f.read_bytes().splitlines()} if f.is_file() else set() for f in files)
+    if lost := sorted(printable(each.decode(errors="replace")) for each in before - after):
+        listed = ", ".join(lost[:10]) + (f" and {len(lost) - 10} more" if lost[10:] else "")
+        console.say(f"The model that this replaces had intents that it lacks: {listed}.")
+
+
 def _place_to_resume(params: Params, folder: Path, rows: Mapping[Path, bytes]) -> Path | None:
     """`None` if the run has finished. Refuses a config or data that is not the run's own."""
     replacement = folder / REPLACEMENT
     place = replacement if (replacement / DATA_RECORD).is_file() else folder
     if (place / "config.json").is_file():
-        create_serialization_dir(params, place, recover=True, force=False)
+        try:
+            create_serialization_dir(params, place, recover=True, force=False)
+        except ConfigurationError:  # It has logged each difference.
+            raise SluError(
+                "The settings are not those that this run began with, so it cannot resume. Give "
+                "the same options and data as then, or train anew with --force."
+            ) from None
     for file, content in rows.items():
         if file.is_file() and file.read_bytes() != content:
             raise SluError(f"The rows are not those in {file}, so the run cannot resume.")
