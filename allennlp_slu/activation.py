@@ -73,6 +73,13 @@ def _loading(folder: Path) -> Iterator[None]:
     warn_if_unfinished(folder)
 
 
+def _settle(params: Any) -> None:
+    if params.params.get("type") == "slu" or "auto" in params:
+        from allennlp_slu.training.method import settle_method
+
+        settle_method(params)
+
+
 def _fit(params: Any, folder: str, for_vocabulary: bool) -> None:
     from allennlp_slu.training.fitting import fit_pipeline
 
@@ -81,6 +88,7 @@ def _fit(params: Any, folder: str, for_vocabulary: bool) -> None:
 
 archives.LOADING_CONTEXTS.append(_loading)
 archives.ALWAYS_INCLUDED.append(stored_files.FOLDER)
+runs.BEFORE_A_RUN.append(_settle)
 runs.BEFORE_READING.append(_fit)
 # The first finds "allennlp_slu/recipe.libsonnet". The second finds it after a "../", which is how
 # training_configs/ names it, so that those files work in a clone and in a copy.

@@ -85,6 +85,7 @@ def load(
     include_package: str | Iterable[str] | None = None,
     max_words: int | None = None,
     max_characters: int | None = None,
+    show_examples: bool = False,
 ) -> LoadedModel:
     """Loads a `model.tar.gz`, a run folder or an exported folder. Load only models that you trust.
 
@@ -95,6 +96,7 @@ def load(
         An exported model runs on the CPU.
     include_package : Packages that register components of your own.
     max_words, max_characters : Replace the limits that the model was trained with.
+    show_examples : Gives each frame the `examples` that its intent rests on.
     """
     given = {"max_words": max_words, "max_characters": max_characters}
     limits = {key: value for key, value in given.items() if value is not None}
@@ -111,7 +113,8 @@ def load(
         packages = [include_package] if isinstance(include_package, str) else include_package
         arguments = os.fspath(model), device, list(packages or []), limits
         answerer = read_unmixed(folder, ARCHIVE, lambda: open_archive(*arguments))
-    return LoadedModel(replace(answerer, pipeline=answerer.pipeline.with_threshold(threshold)))
+    pipeline = answerer.pipeline.with_threshold(threshold).showing_examples(show_examples)
+    return LoadedModel(replace(answerer, pipeline=pipeline))
 
 
 def train(
@@ -120,9 +123,11 @@ def train(
     validation: "Data | None" = None,
     *,
     test: "Data | None" = None,
+    method: str = "auto",
     encoder: str | os.PathLike[str] | None = None,
     epochs: int | None = None,
     language: str | None = None,
+    contrastive_steps: int | None = None,
     force: bool = False,
     recover: bool = False,
     **read_options: str | None,
@@ -135,14 +140,17 @@ def train(
     # Parameters
 
     data, validation, test : A source of data, a list of them, or a list of rows as in JSON Lines.
-        With no `validation`, a tenth of `data` is held out.
-    encoder, epochs, language : By default, chosen to suit the data.
+        With no `validation`, `data` also validates.
+    method : `"examples"`, which takes seconds, `"fine-tune"`, or `"auto"`.
+    encoder, epochs, language : By default, chosen to suit the data. `epochs` means fine-tuning.
+    contrastive_steps : Tunes the encoder before the examples are solved for.
     force, recover : Replace the run that is in `output`, or resume it.
     read_options : The options of DATA, such as `text_column` or `out_of_scope_label`.
     """
     check_allennlp("train")
     from allennlp_slu.corpus.read_options import ReadOptions
     from allennlp_slu.corpus.sources import GivenRows, sources_in
+    from allennlp_slu.recipes.choosing import Wishes
     from allennlp_slu.recipes.planning import KEPT_CONFIG, plan_training
 
     folder, options = Path(output).expanduser(), ReadOptions().for_other_data(**read_options)
@@ -155,7 +163,9 @@ def train(
     notes: list[str] = []
     with console.quiet(silent=True):
         name = None if encoder is None else os.fspath(encoder)
-        plan = plan_training(sources, options, name, epochs, language, notes.append, folder)
+        wishes = Wishes(method, name, epochs, language, contrastive_steps)
+        plan = plan_training(sources, options, wishes, notes.append, folder)
+        notes.append(f"Chose the {plan.summary}")
         texts = {KEPT_CONFIG: [plan.config.rstrip()], "out.log": notes}
         for source in chain(*sources.values()):
             texts |= {f"{source}.jsonl": source.lines} if isinstance(source, GivenRows) else {}

@@ -7,11 +7,20 @@
 
 local mentions(text, part) = std.strReplace(text, part, "") != text;
 
-{
+local recipe = {
   // The NAME in slu://NAME/SPLIT. For your own files, set the three data paths instead.
   data:: error "Set `data::`, or all three data paths. Without test data, write `test_data_path: null`.",
   // A model on the Hugging Face Hub, or a folder.
   encoder:: "sentence-transformers/all-MiniLM-L6-v2",
+  // "fine-tune", "examples", or "auto", which is "examples" while the settings of fine-tuning are
+  // those in `suggested`, and "fine-tune" once they are changed.
+  method:: "fine-tune",
+  suggested:: {},
+  // For "examples": steps of tuning the encoder before the solve.
+  contrastive_steps:: 0,
+  // For "fine-tune": stop when validation no longer improves, end on every row, and take the scope
+  // from the examples.
+  little_data:: false,
   epochs:: 10,
   batch_size:: 32,
   seed:: 1,
@@ -64,14 +73,35 @@ local mentions(text, part) = std.strReplace(text, part, "") != text;
   include_in_archive: ["slu"],
 
   local model_uses_syntax = mentions(std.toString($.model), '"syntax_aware"'),
+  local from_examples = {
+    model: {
+      type: "slu_examples",
+      model_name: $.encoder,
+      intents: $.intents,
+      multi: $.multi,
+      slots: $.slots,
+      calibration: if $.calibrate then {},
+    },
+    trainer: {
+      type: "slu_examples",
+      contrastive_steps: $.contrastive_steps,
+      learning_rate: if mentions($.encoder, "MiniLM") then 1e-4 else 3e-5,
+    },
+  },
+  local method = if std.count(["auto", "examples", "fine-tune"], $.method) > 0 then $.method
+  else error "`method::` must be auto, examples or fine-tune.",
+
   dataset_reader: {
     type: "slu",
-    token_indexers: { tokens: { type: "slu_transformer", model_name: $.encoder } },
+    token_indexers: {
+      tokens: { type: "slu_transformer", model_name: $.encoder }
+        + if method != "fine-tune" || $.little_data then { with_prefix: true } else {},
+    },
     mask: if model_uses_syntax then $.mask,
     parser: if model_uses_syntax && self.mask != "full" then $.parser,
   },
 
-  model: {
+  model: if method == "examples" then from_examples.model else {
     type: "joint_slu",
     backbone: {
       type: "slu_transformer",
@@ -93,12 +123,13 @@ local mentions(text, part) = std.strReplace(text, part, "") != text;
     },
     slots: if $.slots then { decoder: $.slot_decoder, crf: $.crf, loss_weight: $.slot_loss_weight },
     calibration: if $.calibrate then {},
+    [if $.little_data && $.calibrate then "sentence_encoder"]: { model_name: $.encoder },
   },
 
   data_loader: { batch_size: $.batch_size, shuffle: true },
   validation_data_loader: { batch_size: 64 },
 
-  trainer: {
+  trainer: if method == "examples" then from_examples.trainer else {
     type: "slu",
     num_epochs: $.epochs,
     cpu_bfloat16: $.bfloat16,
@@ -121,5 +152,29 @@ local mentions(text, part) = std.strReplace(text, part, "") != text;
     checkpointer: { keep_most_recent_by_count: 1 },
     // This check runs the first batch a second time.
     run_confidence_checks: false,
+  } + if !$.little_data then {} else {
+    patience: 5,
+    also_watch: ["-loss", "+slot_f1"],
+    final_epochs: std.ceil($.epochs / 5),
   },
-}
+
+  // The run compares these after `--overrides`, which jsonnet never sees. A config shows them to it
+  // with `auto::: super.auto`.
+  local as_suggested = recipe + $.suggested + {
+    intents:: $.intents,
+    multi:: $.multi,
+    slots:: $.slots,
+    calibrate:: $.calibrate,
+  },
+  auto:: if method == "auto" then {
+    examples: from_examples,
+    unless_changed: {
+      model: as_suggested.model,
+      trainer: as_suggested.trainer,
+      data_loader: as_suggested.data_loader,
+      distributed: null,
+    },
+  },
+};
+
+recipe

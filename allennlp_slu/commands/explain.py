@@ -1,27 +1,39 @@
-"""`allennlp-slu explain`: a picture of where a model attends in one utterance."""
+"""`allennlp-slu explain`: the examples that an answer rests on, and where a model attends."""
 
 import argparse
+from dataclasses import replace
 
-from allennlp_slu.commands.options import add_model_options, load_archive
+from allennlp_slu.api import LoadedModel
+from allennlp_slu.commands.options import add_model_options, load_archive, load_model
 from allennlp_slu.commands.output import add_output_option, check_output, write_output
 from allennlp_slu.errors import SluError
 from allennlp_slu.reports import attention
+from allennlp_slu.reports.explanation import explanation_lines
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.description = (
-        "Draws the dependency tree, and the backbone's attention beside the syntax-aware attention."
+        "Lists the training examples that an answer rests on, for a model that holds them. With "
+        "-o, draws an archive's attention and the dependency tree."
     )
-    add_model_options(parser, "ARCHIVE")
+    add_model_options(parser)
     parser.add_argument("text", metavar="TEXT")
-    add_output_option(parser, "attention.png")
+    add_output_option(parser, "attention.png", required=False)
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.output.suffix.lower() != ".png":
-        raise SluError(f"The picture is a PNG file, so {args.output} must end in .png.")
-    check_output(args, [args.model], attention.MARK)
-    answerer = load_archive(args).answerer
+    if args.output is not None:
+        if args.output.suffix.lower() != ".png":
+            raise SluError(f"The picture is a PNG file, so {args.output} must end in .png.")
+        check_output(args, [args.model], attention.MARK)
+    answerer = (load_model if args.output is None else load_archive)(args).answerer
+    if (pipeline := answerer.pipeline).examples is not None:
+        showing = LoadedModel(replace(answerer, pipeline=pipeline.showing_examples(True)))
+        print(*explanation_lines(showing.parse(args.text), showing.threshold), sep="\n")
+    elif args.output is None:
+        raise SluError("This model holds no examples. To draw its attention, add -o attention.png.")
+    if args.output is None:
+        return 0
     from allennlp_slu.reports.attention_recording import record_attention
 
     recorded = record_attention(answerer, args.text)

@@ -20,6 +20,6 @@ def run(args: argparse.Namespace) -> int:
     check_output(args, filter(None, [*args.train, *args.validation, args.test]))
     plan = planned(args)
     write_output(args.output, [plan.config.encode()])
-    print(f"Wrote {args.output}: {plan.summary}.")
+    print(f"Wrote {args.output}, with the {plan.summary}")
     print(f"\nNext:\n  allennlp train {shlex.quote(str(args.output))}")
     return 0

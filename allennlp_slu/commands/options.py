@@ -39,24 +39,33 @@ def data_options(args: argparse.Namespace) -> ReadOptions:
 def add_training_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--validation",
-        help="(default: a tenth of the training data)",
+        help="(default: each row left out in turn or, to fine-tune, about a tenth of them)",
         default=[],
         **SEVERAL_SOURCES,
     )
     parser.add_argument("--test", metavar="DATA", help="scored once, when training ends")
+    parser.add_argument(
+        "--method",
+        choices=("auto", "examples", "fine-tune"),
+        default="auto",
+        help="solve for the examples in seconds, or train the encoder (default: by the data)",
+    )
     parser.add_argument("--encoder", metavar="NAME", help="a Hugging Face model, or a folder")
-    parser.add_argument("--epochs", type=int, metavar="N", help="(default: by the data's size)")
+    parser.add_argument("--epochs", type=int, metavar="N", help="fine-tune, for at most so many")
+    parser.add_argument(
+        "--contrastive-steps", type=int, metavar="N", help="tune the encoder before the solve"
+    )
     parser.add_argument("--language", metavar="CODE", help="such as en, de or zh (default: en)")
     add_data_options(parser)
 
 
 def planned(args: argparse.Namespace) -> "Plan":
+    from allennlp_slu.recipes.choosing import Wishes
     from allennlp_slu.recipes.planning import plan_training
 
     sources = {"train": args.train, "dev": args.validation, "test": [args.test] * bool(args.test)}
-    return plan_training(
-        sources, data_options(args), args.encoder, args.epochs, args.language, print
-    )
+    wishes = Wishes(*(getattr(args, name) for name in Wishes._fields))
+    return plan_training(sources, data_options(args), wishes, print)
 
 
 def labelled_rows(data: str, model: LoadedModel, args: argparse.Namespace) -> "list[Utterance]":
@@ -76,6 +85,14 @@ def add_model_options(parser: argparse.ArgumentParser, name: str = "MODEL") -> N
             f"--max-{unit}", type=int, metavar="N", help=f"refuse utterances of more {unit}"
         )
     add_package_option(parser)
+
+
+def add_examples_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--show-examples",
+        action="store_true",
+        help="give each answer the training examples that it rests on, which may be private",
+    )
 
 
 def add_package_option(parser: argparse.ArgumentParser) -> None:
@@ -101,4 +118,5 @@ def load_model(args: argparse.Namespace) -> LoadedModel:
             include_package=args.include_package,
             max_words=args.max_words,
             max_characters=args.max_characters,
+            show_examples=getattr(args, "show_examples", False),
         )

@@ -9,7 +9,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-from allennlp_slu.commands.options import add_model_options, load_model
+from allennlp_slu.commands.options import add_examples_option, add_model_options, load_model
 from allennlp_slu.corpus.formats.parsing.json_rows import json_line
 from allennlp_slu.errors import Refusal, SluError
 from allennlp_slu.pipeline.requests import arriving_lines, request_from_line
@@ -18,6 +18,7 @@ from allennlp_slu.pipeline.requests import arriving_lines, request_from_line
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.description = "Writes one JSON line for each input line, and exits with 1 if any failed."
     add_model_options(parser)
+    add_examples_option(parser)
     parser.add_argument(
         "file", metavar="FILE", nargs="?", default="-", help="UTF-8 text (default: standard input)"
     )

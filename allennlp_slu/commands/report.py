@@ -1,6 +1,7 @@
 """`allennlp-slu report`: a model's scores and errors on some data, as one HTML file."""
 
 import argparse
+from dataclasses import replace
 
 from tqdm import tqdm
 
@@ -11,7 +12,10 @@ from allennlp_slu.commands.options import (
     load_model,
 )
 from allennlp_slu.commands.output import add_output_option, check_output, write_output
+from allennlp_slu.corpus.utterance import Utterance
 from allennlp_slu.errors import DataError
+from allennlp_slu.pipeline.answering import Answerer
+from allennlp_slu.pipeline.examples.left_out import LeavingOut
 from allennlp_slu.reports import page
 
 
@@ -27,20 +31,38 @@ def run(args: argparse.Namespace) -> int:
     check_output(args, [args.model, args.data], page.MARK)
     model = load_model(args)
     utterances = labelled_rows(args.data, model, args)
+    answerer, leaving_out = model.answerer, None
+    if (left_out := answerer.pipeline.left_out) is not None:
+        answerer = replace(
+            answerer, network=(leaving_out := LeavingOut(answerer.network, left_out))
+        )
     # The page applies every threshold itself.
-    answering = model.answerer.answer_labelled(utterances, threshold=0)
+    answering = answerer.answer_labelled(utterances, threshold=0)
     answers = list(tqdm(answering, total=len(utterances), unit="row", leave=False, disable=None))
     if all(gold.intents is None and gold.slots is None for gold, _ in answers):
         raise DataError(f"{args.data} has no labels that this model can be scored on.")
-    trained = sum(model.answerer.pipeline.training_texts.has([row.text for row in utterances]))
-    caveat = None
-    if trained:
-        caveat = (
-            f"{trained:,} of these {len(utterances):,} utterances were in the model's training "
-            "data, so the scores are better than those on new utterances will be."
-        )
+    if caveat := _caveat(model.answerer, leaving_out, [gold for gold, _ in answers]):
         print(caveat)
     html = page.render(answers, model.threshold, args.model, args.data, caveat)
     write_output(args.output, [html.encode(errors="replace")])
     print(f"Wrote {args.output}")
     return 0
+
+
+def _caveat(
+    answerer: Answerer, leaving_out: LeavingOut | None, rows: list[Utterance]
+) -> str | None:
+    """Says which of the rows the model was trained on."""
+    others = [row.text for row in rows if leaving_out is None or not leaving_out.has(row)]
+    sentences = []
+    if trained := sum(answerer.pipeline.training_texts.has(others)):
+        sentences.append(
+            f"{trained:,} of these {len(rows):,} utterances were in the model's training data, so "
+            "the scores are better than those on new utterances will be."
+        )
+    if fair := len(rows) - len(others):
+        sentences.append(
+            f"{fair:,} {'more' if trained else f'of these {len(rows):,} utterances'} were trained "
+            "on, and each is scored as it was when left out of training."
+        )
+    return " ".join(sentences) or None

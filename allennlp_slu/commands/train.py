@@ -27,7 +27,7 @@ def run(args: argparse.Namespace) -> int:
     check_usable(folder := args.output.expanduser(), args.recover, args.force, "-o")
     with console.quiet():
         plan = planned(args)
-        print(f"Chose {plan.summary}.", flush=True)
+        print(f"Chose the {plan.summary}", flush=True)
         from allennlp_slu.commands.in_allennlp.train import train_on_the_console
         from allennlp_slu.training.running import evaluated
 

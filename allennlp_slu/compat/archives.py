@@ -1,5 +1,6 @@
 """Unpacks archives safely, writes them whole or not at all, and lets a plugin take part."""
 
+import functools
 import gzip
 import os
 import shutil
@@ -10,9 +11,10 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path, PureWindowsPath
+from types import SimpleNamespace
 from typing import Any
 
-from allennlp_slu.compat.registry import after, wrapping
+from allennlp_slu.compat.registry import after, attributes, wrapping
 from allennlp_slu.storage.run_folder import whole_model
 from allennlp_slu.storage.whole_files import replacing
 
@@ -23,6 +25,7 @@ ALWAYS_INCLUDED: list[str] = []
 
 UNREADABLE = (tarfile.TarError, EOFError, gzip.BadGzipFile, zlib.error)
 _ARCHIVAL = "allennlp.models.archival"
+_LARGE_WEIGHTS = 20_000_000
 
 
 class TrainedRun(str):
@@ -114,6 +117,10 @@ def archive_model(
     if target.is_dir():
         target /= "model.tar.gz"
     included = list(dict.fromkeys([*(include_in_archive or []), *ALWAYS_INCLUDED]))
-    with replacing(target) as partial:
+    # Compressing an encoder's weights takes seconds, and saves a twelfth of their size.
+    file = Path(serialization_dir, weights)
+    level = 0 if file.is_file() and file.stat().st_size > _LARGE_WEIGHTS else 9
+    quick = SimpleNamespace(open=functools.partial(tarfile.open, compresslevel=level))
+    with replacing(target) as partial, attributes(sys.modules[_ARCHIVAL], tarfile=quick):
         original(serialization_dir, weights, partial, included)
     return str(target)

@@ -13,6 +13,8 @@ from allennlp_slu.compat.registry import after, attributes, is_installed, wrappi
 
 # Folders in which a config's `import` also looks.
 JSONNET_FOLDERS: list[str] = []
+# Each may change a run's params, before they are stored as its config.
+BEFORE_A_RUN: list[Callable[[Any], None]] = []
 # Each is given a run's params and folder, before any data is read for it, and whether the data is
 # read only for a vocabulary. That is so in the process that launches a distributed run.
 BEFORE_READING: list[Callable[[Any, str, bool], None]] = []
@@ -47,8 +49,15 @@ def only_the_packages_own_modules(module: Any) -> None:
     module.import_module_and_submodules = import_module_and_submodules
 
 
+@wrapping("allennlp.commands.train", "train_model")
+def before_a_run(original: Any, params: Any, *args: Any, **kwargs: Any) -> Any:
+    for step in BEFORE_A_RUN:
+        step(params)
+    return original(params, *args, **kwargs)
+
+
 @wrapping("allennlp.commands.train", "TrainModel.from_params")
-def before_a_run(original: Any, cls: type, params: Any, **extras: Any) -> Any:
+def before_reading(original: Any, cls: type, params: Any, **extras: Any) -> Any:
     for step in BEFORE_READING:
         step(params, str(extras["serialization_dir"]), False)
     return original(cls, params, **extras)

@@ -2,7 +2,6 @@
 
 import hashlib
 import http.client
-import os
 import shutil
 import tempfile
 import urllib.request
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from allennlp_slu.errors import DataError
+from allennlp_slu.storage.content_cache import cache_folder
 
 _TIMEOUT_SECONDS = 30
 
@@ -18,10 +18,6 @@ class Download(NamedTuple):
     url: str
     sha256: str
     advice: str = "To read the benchmarks from a folder instead, set SLU_DATA_DIR."
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "allennlp_slu")
 
 
 def cached(name: str, download: Download) -> Path:

@@ -4,6 +4,9 @@ import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from pathlib import Path
+from typing import Any
+
+from more_itertools import collapse
 
 from allennlp_slu.corpus.utterance import Corpus, Utterance, synonyms_in
 from allennlp_slu.errors import DataError
@@ -152,6 +155,18 @@ def divided(corpus: Corpus, part: str = HELD_OUT) -> tuple[Corpus, Corpus]:
     marks = list(zip(corpus.utterances, VALIDATION_PARTS[part](corpus.utterances), strict=True))
     held = Corpus([row for row, mark in marks if mark], corpus.synonyms)
     return held, Corpus([row for row, mark in marks if not mark], synonyms_in(held))
+
+
+def rejoined(training: Any, validation: Any) -> tuple[Any, Any]:
+    """A config's two data paths, with what it sets aside put back among the training rows."""
+    train, dev = (list(collapse([paths or []])) for paths in (training, validation))
+    wholes = [each.removesuffix(f"#{REST}{SET_ASIDE}") for each in train]
+    parts = {f"{whole}#{SET_ASIDE}" for whole in wholes if whole not in train} & {*dev}
+    if not parts:
+        return training, validation
+    pairs = zip(train, wholes, strict=True)
+    train = [whole if f"{whole}#{SET_ASIDE}" in parts else each for each, whole in pairs]
+    return train if train[1:] else train[0], [each for each in dev if each not in parts] or None
 
 
 def _choose(labels: dict[str, set[Hashable]], share: float, keep: int) -> set[str]:

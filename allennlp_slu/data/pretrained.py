@@ -14,6 +14,7 @@ from huggingface_hub import try_to_load_from_cache
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from allennlp_slu.errors import SluError, unloadable
+from allennlp_slu.pipeline.examples.sentence_encoders import SentenceRecipe, sentence_recipe
 from allennlp_slu.pipeline.stored_files import StoredFiles, name_for
 from allennlp_slu.syntax.pieces import PieceTokenizer
 
@@ -49,6 +50,15 @@ def load_tokenizer(model_name: str, serialization_dir: str | None) -> PieceToken
         name_for("tokenizer", model_name, "json"), lambda: _describe_tokenizer(model_name)
     )
     return PieceTokenizer(document)
+
+
+def load_sentence_recipe(model_name: str, serialization_dir: str | None) -> SentenceRecipe:
+    """An encoder that has none gets the mean of its pieces."""
+    content = StoredFiles(serialization_dir).read_or_fetch(
+        name_for("pooling", model_name, "json"),
+        lambda: json.dumps((sentence_recipe(model_name) or SentenceRecipe())._asdict()).encode(),
+    )
+    return SentenceRecipe(**json.loads(content))
 
 
 def _describe_tokenizer(model_name: str) -> bytes:

@@ -111,6 +111,8 @@ class SluReader(DatasetReader):
 
     def read_corpus(self, file_path: Any) -> Corpus:
         """All the rows of a source or a list of them, before they have words or heads."""
+        if isinstance(file_path, Corpus):
+            return file_path
         return read_data(file_path, self.pipeline.read_options)
 
     def _read(self, file_path: Any) -> Iterator[Instance]:

@@ -7,7 +7,7 @@ import torch
 from allennlp.data import Token, TokenIndexer, Vocabulary
 from allennlp.data.token_indexers.token_indexer import IndexedTokenList
 
-from allennlp_slu.data.pretrained import load_tokenizer
+from allennlp_slu.data.pretrained import load_sentence_recipe, load_tokenizer
 from allennlp_slu.syntax.pieces import PIECE_INPUTS
 from allennlp_slu.syntax.words import Word, as_written
 
@@ -21,6 +21,7 @@ class SluTransformerIndexer(TokenIndexer):
     model_name : A model on the Hugging Face Hub, or a folder. Its tokenizer goes in the archive.
     namespace : If given, the pieces are added to this namespace of the vocabulary, where
         `basic_classifier` looks them up when it predicts.
+    with_prefix : Starts each utterance as the encoder's files say, as with E5's `query: `.
     """
 
     def __init__(
@@ -28,10 +29,13 @@ class SluTransformerIndexer(TokenIndexer):
         model_name: str,
         namespace: Optional[str] = None,
         serialization_dir: Optional[str] = None,
+        with_prefix: bool = False,
     ) -> None:
         super().__init__()
         self.model_name = model_name
         self.tokenizer = load_tokenizer(model_name, serialization_dir)
+        if with_prefix and (prefix := load_sentence_recipe(model_name, serialization_dir).prefix):
+            self.tokenizer = self.tokenizer.with_prefix(prefix)
         self._namespace = namespace
 
     def count_vocab_items(self, token: Token, counter: dict[str, dict[str, int]]) -> None:

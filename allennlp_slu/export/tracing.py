@@ -15,9 +15,10 @@ from allennlp_slu.corpus.utterance import Utterance
 from allennlp_slu.data import SpacyParser
 from allennlp_slu.errors import SluError
 from allennlp_slu.export.onnx_network import graph_inputs, open_graph
-from allennlp_slu.models import JointSlu
-from allennlp_slu.modules.backbones import TransformerBackbone
+from allennlp_slu.models import JointSlu, SluModel
+from allennlp_slu.modules.backbones import TransformerBackbone, TransformerWords
 from allennlp_slu.modules.encoding import Encoding
+from allennlp_slu.modules.packing import layer_states
 from allennlp_slu.pipeline.pipeline import Pipeline
 from allennlp_slu.predictors.torch_network import TorchNetwork
 from allennlp_slu.syntax.pieces import PieceTokenizer
@@ -33,7 +34,7 @@ _PROBES = [(3, "wake me at seven"), (1, "a"), (2, "is it going to rain in Dublin
 class _Traceable(torch.nn.Module):
     """A model's path from unpadded pieces to scores."""
 
-    def __init__(self, model: JointSlu) -> None:
+    def __init__(self, model: SluModel) -> None:
         super().__init__()
         self.model = model
 
@@ -45,10 +46,15 @@ class _Traceable(torch.nn.Module):
         mask: torch.Tensor,
         ancestor_mask: torch.Tensor | None = None,
     ) -> dict[str, torch.Tensor]:
-        backbone = self.model.backbone
-        pieces = backbone.words.transformer(input_ids=token_ids).last_hidden_state
-        words = backbone.from_pieces(pieces, word_numbers, last_word_numbers, mask)
-        _, named = self.model.score(Encoding(**words, ancestor_mask=ancestor_mask))
+        named, layout = {}, (word_numbers, last_word_numbers, mask)
+        if isinstance(self.model, JointSlu):
+            backbone = self.model.backbone
+            pieces = backbone.words.transformer(input_ids=token_ids).last_hidden_state
+            words = backbone.from_pieces(pieces, *layout)
+            named = self.model.score(Encoding(**words, ancestor_mask=ancestor_mask))[1]
+        if (frozen := self.model.sentence_encoder) is not None:
+            states = layer_states(frozen.words.transformer, frozen.layers, input_ids=token_ids)
+            named |= frozen.from_pieces(states, None, *layout)
         # When the words vote, an input would itself be an output, and lose its name.
         return {name: each.int() if each is mask else each for name, each in named.items()}
 
@@ -63,11 +69,11 @@ def _name_of(part: Any) -> str:
 def exportable(pipeline: Pipeline, network: TorchNetwork) -> Pipeline:
     """The pipeline as it runs without torch. Refuses a model with a part that cannot."""
     model, parser = network.model, pipeline.parser
-    if not model.interaction.exportable:
+    if isinstance(model, JointSlu) and not model.interaction.exportable:
         raise SluError(f"The interaction `{_name_of(model.interaction)}` cannot be exported.")
     if also := "transcript" if pipeline.parse_transcript else network.reader.also_reads:
         raise SluError(f"This model reads `{also}` beside the text, so it cannot be exported.")
-    if type(model.backbone) is not TransformerBackbone:
+    if isinstance(model, JointSlu) and type(model.backbone) is not TransformerBackbone:
         raise SluError(
             f"The backbone `{_name_of(model.backbone)}` cannot be exported: `slu_transformer` can."
         )
@@ -97,20 +103,27 @@ def _silence() -> Iterator[None]:
         logging.disable(logging.NOTSET)
 
 
-def _untraceable(model: JointSlu, reason: str) -> SluError:
-    parts = [model.encoder, getattr(model.interaction, "pooler", None), model.interaction]
+def _encoders(model: SluModel) -> list[Any]:
+    return [each.transformer for each in model.modules() if isinstance(each, TransformerWords)]
+
+
+def _untraceable(model: SluModel, reason: str) -> SluError:
+    parts: list[Any] = [model]
+    if isinstance(model, JointSlu):
+        parts = [model.encoder, getattr(model.interaction, "pooler", None), model.interaction]
     parts += [getattr(part, "fuser", None) for part in parts]
     names = ", ".join(f"`{_name_of(part)}`" for part in parts if part is not None)
-    kind = model.backbone.words.transformer.config.model_type
+    kind = _encoders(model)[0].config.model_type
     return SluError(f"This model ({kind} with {names}) cannot be exported: {reason}")
 
 
 @torch.no_grad()
-def traced(model: JointSlu, tokenizer: PieceTokenizer, pipeline: Pipeline) -> Any:
+def traced(model: SluModel, tokenizer: PieceTokenizer, pipeline: Pipeline) -> Any:
     """An `onnx.ModelProto`. The model moves to the CPU, and is left with its slower attention."""
     if 4 * sum(parameter.numel() for parameter in model.parameters()) > _MOST_BYTES:
         raise _untraceable(model, "its weights take more than the 2 GB of an ONNX file.")
-    model.backbone.words.transformer.set_attn_implementation("eager")
+    for encoder in _encoders(model):
+        encoder.set_attn_implementation("eager")
     network = _Traceable(model).cpu().eval()
     probes = [_probe(tokenizer, pipeline, *probe) for probe in _PROBES]
     tensors = [{name: torch.from_numpy(each[name]) for name in each} for each in probes]

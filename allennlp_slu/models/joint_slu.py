@@ -1,48 +1,31 @@
-"""The one model: a backbone, an optional encoder, and an interaction that scores each task."""
+"""The model that is fine-tuned: a backbone, an optional encoder, and an interaction."""
 
-from collections.abc import Container
 from typing import Any, Optional
 
 import torch
-from allennlp.common import FromParams, Lazy
+from allennlp.common import Lazy
 from allennlp.common.checks import ConfigurationError
-from allennlp.data import Batch, Instance, TextFieldTensors, Vocabulary
+from allennlp.data import TextFieldTensors, Vocabulary
 from allennlp.models import Model
 from allennlp.modules import Backbone, Seq2SeqEncoder
 from allennlp.nn import InitializerApplicator, RegularizerApplicator
-from allennlp.nn.util import move_to_device
 
 from allennlp_slu.corpus.utterance import Utterance
-from allennlp_slu.metrics import FrameMetric
+from allennlp_slu.models.slu_model import CalibrationOptions, SluModel
 from allennlp_slu.modules import AuxiliaryLoss
+from allennlp_slu.modules.backbones import TransformerBackbone, piece_tensors
 from allennlp_slu.modules.encoding import Encoding, WordBackbone, width_arguments
 from allennlp_slu.modules.interactions import Independent, Interaction, InteractionOutput, Stage
 from allennlp_slu.modules.label_decoders import Lclr
+from allennlp_slu.modules.sentence_encoder import SentenceEncoder
 from allennlp_slu.modules.syntax_aware import encode
 from allennlp_slu.modules.tasks import IntentCounter, IntentTask, SlotTask, Tasks
-from allennlp_slu.pipeline.network import Labels, Scores, by_row
-from allennlp_slu.pipeline.pipeline import Pipeline
-from allennlp_slu.pipeline.stored_files import StoredFiles
+from allennlp_slu.pipeline.network import Labels
 from allennlp_slu.pipeline.tag_chain import Transitions
 
 
-class CalibrationOptions(FromParams):
-    """The `calibration` section of `joint_slu`.
-
-    # Parameters
-
-    out_of_scope_share : The share of real traffic that is taken to be out of scope. Where the data
-        has such rows, the threshold is the one that gets the most of that traffic right.
-    """
-
-    def __init__(self, out_of_scope_share: float = 0.1) -> None:
-        if not 0 < out_of_scope_share < 1:
-            raise ConfigurationError("out_of_scope_share must be between 0 and 1.")
-        self.out_of_scope_share = out_of_scope_share
-
-
 @Model.register("joint_slu")
-class JointSlu(Model):
+class JointSlu(SluModel):
     """Predicts an utterance's intents, its slots or both, from the `slu` reader's instances.
 
     # Parameters
@@ -54,9 +37,9 @@ class JointSlu(Model):
     auxiliary_losses : Further terms of the loss.
     calibration : If given, the `slu` run ends by fitting confidences and a threshold.
     threshold : The `scope` below which the model abstains, in place of the calibrated one.
+    sentence_encoder : A frozen encoder beside the backbone, with the same tokenizer. With one, the
+        scope comes from the examples, which suits little data.
     """
-
-    default_predictor = "slu"
 
     def __init__(
         self,
@@ -72,8 +55,11 @@ class JointSlu(Model):
         serialization_dir: Optional[str] = None,
         calibration: Optional[CalibrationOptions] = None,
         threshold: Optional[float] = None,
+        sentence_encoder: Optional[Lazy[SentenceEncoder]] = None,
     ) -> None:
-        super().__init__(vocab, regularizer, serialization_dir)
+        intent_labels, tags = ([] if task is None else task.labels for task in (intents, slots))
+        labels = Labels(intent_labels, tags, multi=intents is not None and intents.multi)
+        super().__init__(vocab, labels, calibration, threshold, serialization_dir, regularizer)
         if not isinstance(backbone, WordBackbone):
             raise ConfigurationError("joint_slu's backbone is `slu_transformer` or `slu_embedder`.")
         if intents is None and slots is None:
@@ -92,13 +78,12 @@ class JointSlu(Model):
         )
         most = None if intents is None else intents.max_intents
         self.intent_counter = None if most is None else IntentCounter(width, most)
-        intent_labels, tags = ([] if task is None else task.labels for task in (intents, slots))
-        labels = Labels(intent_labels, tags, multi=intents is not None and intents.multi)
-        folder = StoredFiles(serialization_dir).folder
-        self.pipeline = Pipeline.from_disk(folder, labels=labels).with_threshold(threshold)
-        self.calibration_options = calibration
-        self._metric = FrameMetric(labels)
+        self.sentence_encoder = None
         initializer(self)
+        if sentence_encoder is not None:
+            self.sentence_encoder = sentence_encoder.construct(serialization_dir=serialization_dir)
+            if isinstance(backbone, TransformerBackbone):
+                self.sentence_encoder.words.share_embeddings_of(backbone.words)
 
     def forward(
         self,
@@ -124,10 +109,8 @@ class JointSlu(Model):
                 counting = self.intent_counter.loss(named["count_logits"], utterances)
                 result["loss"] = result["loss"] + self.intents.loss_weight * counting
         if not (self.training and torch.is_grad_enabled()):
-            rows = self._by_row(named, utterances)
-            result["frames"] = list(map(self.pipeline.decode, utterances, rows))
-            if "loss" in result:
-                self._metric(result["frames"], utterances)
+            named |= {} if self.pipeline.examples is None else self._embedded(tokens)
+            result["frames"] = self._frames(named, utterances, scored="loss" in result)
         return result
 
     def score(self, encoding: Encoding) -> tuple[InteractionOutput, dict[str, torch.Tensor]]:
@@ -140,32 +123,21 @@ class JointSlu(Model):
             named["count_logits"] = self.intent_counter(encoding.summary)
         return output, {name: tensor for name, tensor in named.items() if tensor is not None}
 
-    @torch.no_grad()
-    def scores_of(self, instances: list[Instance]) -> list[Scores]:
-        """What `forward` decodes into frames."""
-        batch = Batch(instances)
-        batch.index_instances(self.vocab)
-        fields = move_to_device(batch.as_tensor_dict(), self._get_prediction_device())
-        _, named = self.score(self.backbone.encode(fields["tokens"], fields.get("ancestor_mask")))
-        return self._by_row(named, [row["utterance"] for row in fields["metadata"]])
+    def named_scores(
+        self, tokens: TextFieldTensors, ancestor_mask: torch.Tensor | None
+    ) -> dict[str, torch.Tensor]:
+        return self.score(self.backbone.encode(tokens, ancestor_mask))[1] | self._embedded(tokens)
 
-    def _by_row(self, named: dict[str, torch.Tensor], utterances: list[Utterance]) -> list[Scores]:
-        arrays = {name: tensor.detach().float().cpu().numpy() for name, tensor in named.items()}
-        return by_row(arrays, utterances, self.transitions())
+    def _embedded(self, tokens: TextFieldTensors) -> dict[str, torch.Tensor]:
+        return {} if self.sentence_encoder is None else self.sentence_encoder(piece_tensors(tokens))
 
     def transitions(self) -> Transitions | None:
         return None if self.slots is None else self.slots.transitions()
 
     def freeze(self) -> None:
-        """For a model that will train no more: works out once what depends on weights alone."""
         for module in self.eval().modules():
             if isinstance(module, Lclr):
                 module.freeze()
-
-    def can_score(self, fields: Container[str]) -> bool:
-        """Whether instances with these fields have gold labels for a task of this model."""
-        tasks = {"intents": self.intents, "tags": self.slots}
-        return any(task is not None and name in fields for name, task in tasks.items())
 
     def _loss(
         self,
@@ -186,6 +158,3 @@ class JointSlu(Model):
             if self.slots and slot_logits is not None and "tags" in gold:
                 terms.append(self.slots.loss(slot_logits, mask, gold["tags"]))
         return torch.stack(terms).sum()
-
-    def get_metrics(self, reset: bool = False) -> dict[str, float]:
-        return self._metric.get_metric(reset)

@@ -46,6 +46,12 @@ class TransformerWords(TokenEmbedder):
     def get_output_dim(self) -> int:
         return self.transformer.config.hidden_size
 
+    def share_embeddings_of(self, other: "TransformerWords") -> None:
+        """Where both have the same, and neither trains them, a model stores them once."""
+        table = other.transformer.get_input_embeddings()
+        if other._model_name == self._model_name and not table.weight.requires_grad:
+            self.transformer.set_input_embeddings(table)
+
     @torch.no_grad()
     def _try_encoder(self) -> None:
         """Refuses an encoder that cannot run here, or whose states would depend on their batch."""
@@ -85,7 +91,7 @@ class TransformerWords(TokenEmbedder):
         )
 
     def forward(self, **tensors: torch.Tensor) -> torch.Tensor:
-        states, marks = _by_word(self.pieces(tensors), *word_layout(tensors))
+        states, marks = by_word(self.pieces(tensors), *word_layout(tensors))
         return states + marks
 
 
@@ -98,7 +104,7 @@ def word_layout(tensors: dict[str, torch.Tensor]) -> list[torch.Tensor]:
     return [tensors[name] for name in ("word_numbers", "last_word_numbers", "mask")]
 
 
-def _by_word(
+def by_word(
     pieces: torch.Tensor, first_words: torch.Tensor, last_words: torch.Tensor, mask: torch.Tensor
 ) -> tuple[torch.Tensor, torch.Tensor]:
     """The words' states, and a fixed mark to add to each word that starts inside a piece.
@@ -156,7 +162,7 @@ class TransformerBackbone(WordBackbone):
         last_words: torch.Tensor,
         mask: torch.Tensor,
     ) -> dict[str, torch.Tensor]:
-        states, marks = _by_word(pieces, first_words, last_words, mask)
+        states, marks = by_word(pieces, first_words, last_words, mask)
         summary = pieces[:, 0] if self._summary == "cls" else mean_of_words(states, mask)
         return {"states": states + marks, "mask": mask, "summary": summary}
 

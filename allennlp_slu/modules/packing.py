@@ -42,13 +42,24 @@ def is_like_bert(config: transformers.PretrainedConfig) -> bool:
     return config.model_type in _PACKABLE and not getattr(config, "is_decoder", False)
 
 
+def layer_states(
+    transformer: transformers.PreTrainedModel, layers: Sequence[int], **inputs: torch.Tensor
+) -> torch.Tensor:
+    """Those of these layers side by side, counting from 1, or else those of the last."""
+    if not layers:
+        return transformer(**inputs).last_hidden_state
+    states = transformer(**inputs, output_hidden_states=True).hidden_states
+    return torch.cat([states[layer] for layer in layers], dim=-1)
+
+
 def piece_states(
     transformer: transformers.PreTrainedModel,
     ids: torch.Tensor,
     mask: torch.Tensor,
     lengths: list[int] | None = None,
+    layers: Sequence[int] = (),
 ) -> torch.Tensor:
-    """The last layer's states for right-padded `ids`. Those of the padding mean nothing.
+    """The states of `layer_states` for right-padded `ids`. Those of the padding mean nothing.
 
     Given the rows' `lengths`, this never waits for a GPU.
     """
@@ -56,8 +67,8 @@ def piece_states(
         lengths = lengths or mask.sum(dim=1).tolist()
         starts, num_rows, width = lay_out(lengths)
         if num_rows * width < mask.numel():
-            return _packed_states(transformer, ids, lengths, starts, (num_rows, width))
-    return transformer(input_ids=ids, attention_mask=mask).last_hidden_state
+            return _packed_states(transformer, ids, lengths, starts, (num_rows, width), layers)
+    return layer_states(transformer, layers, input_ids=ids, attention_mask=mask)
 
 
 def _packed_states(
@@ -66,6 +77,7 @@ def _packed_states(
     lengths: list[int],
     starts: list[int],
     shape: tuple[int, int],
+    layers: Sequence[int],
 ) -> torch.Tensor:
     owners, positions = (numpy.arange(ids.size(1)) < numpy.array(lengths)[:, None]).nonzero()
     # Each piece's place in the flattened batch, and in the flattened rows.
@@ -82,10 +94,12 @@ def _packed_states(
     apart = numbers[:, None, :, None] != numbers[:, None, None, :]
     # Added to the attention scores. The lowest number of half precision suits float32 too.
     bias = apart.to(transformer.dtype) * torch.finfo(torch.float16).min
-    states = transformer(
+    states = layer_states(
+        transformer,
+        layers,
         input_ids=packed(ids.take(sources)),
         position_ids=packed(offsets + (0 if padding is None else padding + 1)),
         attention_mask=bias,
-    ).last_hidden_state.flatten(0, 1)
+    ).flatten(0, 1)
     unpacked = ids.new_zeros(ids.numel()).index_copy(0, sources, targets)
     return states.index_select(0, unpacked).view(*ids.shape, -1)

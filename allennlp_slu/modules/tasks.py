@@ -19,17 +19,38 @@ from allennlp_slu.modules.label_decoders import LabelDecoder, LinearDecoder
 from allennlp_slu.pipeline.tag_chain import Transitions
 
 
+def _labels_in(vocab: Vocabulary, namespace: str) -> list[str]:
+    names = vocab.get_index_to_token_vocabulary(namespace)
+    return [names[index] for index in range(len(names))]
+
+
+def intent_labels(vocab: Vocabulary) -> list[str]:
+    if not (labels := _labels_in(vocab, INTENT_NAMESPACE)):
+        raise DataError(
+            "No utterance of the training data has an intent. Annotate some, or leave "
+            "`intents` out of the model."
+        )
+    return labels
+
+
+def slot_labels(vocab: Vocabulary) -> list[str]:
+    if not vocab.get_token_to_index_vocabulary(SLOT_NAMESPACE).keys() - {OUTSIDE}:
+        raise DataError(
+            "No utterance of the training data has a slot. Annotate some, or leave `slots` "
+            "out of the model (in a shipped config: `slots:: false`)."
+        )
+    vocab.add_token_to_namespace(OUTSIDE, SLOT_NAMESPACE)
+    return _labels_in(vocab, SLOT_NAMESPACE)
+
+
 class Task(torch.nn.Module, FromParams):
     """What both tasks have: labels, a kind of decoder and a weight in the loss."""
 
-    def __init__(
-        self, vocab: Vocabulary, namespace: str, decoder: Lazy[LabelDecoder], loss_weight: float
-    ) -> None:
+    def __init__(self, labels: list[str], decoder: Lazy[LabelDecoder], loss_weight: float) -> None:
         super().__init__()
         if loss_weight < 0:
             raise ConfigurationError(f"loss_weight must not be negative, but is {loss_weight}.")
-        names = vocab.get_index_to_token_vocabulary(namespace)
-        self.labels: list[str] = [names[index] for index in range(len(names))]
+        self.labels = labels
         self.decoder = decoder
         self.loss_weight = loss_weight
 
@@ -62,7 +83,7 @@ class IntentTask(Task):
         label_smoothing: float = 0.0,
         max_intents: Optional[int] = None,
     ) -> None:
-        super().__init__(vocab, INTENT_NAMESPACE, decoder, loss_weight)
+        super().__init__(intent_labels(vocab), decoder, loss_weight)
         if not 0 <= label_smoothing < 1:
             raise ConfigurationError(f"label_smoothing must be in [0, 1), not {label_smoothing}.")
         if max_intents is not None and (not multi or max_intents < 2):
@@ -71,11 +92,6 @@ class IntentTask(Task):
             raise ConfigurationError(
                 "With `voting`, each word scores the intents, so there is no `pooler`. "
                 "To keep syntax_aware, make it the model's `encoder`."
-            )
-        if not self.labels:
-            raise DataError(
-                "No utterance of the training data has an intent. Annotate some, or leave "
-                "`intents` out of the model."
             )
         self.pooler = pooler
         self.multi = multi
@@ -150,13 +166,7 @@ class SlotTask(Task):
         crf: bool = False,
         loss_weight: float = 1.0,
     ) -> None:
-        if not vocab.get_token_to_index_vocabulary(SLOT_NAMESPACE).keys() - {OUTSIDE}:
-            raise DataError(
-                "No utterance of the training data has a slot. Annotate some, or leave `slots` "
-                "out of the model (in a shipped config: `slots:: false`)."
-            )
-        vocab.add_token_to_namespace(OUTSIDE, SLOT_NAMESPACE)
-        super().__init__(vocab, SLOT_NAMESPACE, decoder, loss_weight)
+        super().__init__(slot_labels(vocab), decoder, loss_weight)
         self.crf = Crf(len(self.labels)) if crf else None
 
     def transitions(self) -> Transitions | None:

@@ -1,6 +1,6 @@
 """A model's answer."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 
@@ -27,6 +27,17 @@ class FilledSlot:
 
 
 @dataclass(frozen=True)
+class NearExample:
+    """A training example that is like the utterance. One that is out of scope has no `intent`."""
+
+    text: str
+    intent: str | None
+    similarity: float
+    file: str | None
+    line: int | None
+
+
+@dataclass(frozen=True)
 class Frame:
     """What a model makes of one utterance. Its attributes are the keys of `to_json()`."""
 
@@ -39,6 +50,7 @@ class Frame:
     scope: float | None = None
     id: Any = None
     ignored_keys: list[str] = field(default_factory=list)
+    examples: list[NearExample] | None = None
 
     @property
     def intent(self) -> str | None:
@@ -57,6 +69,7 @@ class Frame:
             "ranking": [dict(vars(intent)) for intent in self.ranking],
             "slots": [slot.to_json() for slot in self.slots],
             **({"ignored_keys": list(self.ignored_keys)} if self.ignored_keys else {}),
+            **({} if self.examples is None else {"examples": [*map(asdict, self.examples)]}),
         }
 
 

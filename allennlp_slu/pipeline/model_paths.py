@@ -63,9 +63,9 @@ def _from_tar(path: Path) -> bytes | None:
     return None
 
 
-def is_joint_slu(config: dict[str, Any]) -> bool:
+def is_slu_model(config: dict[str, Any]) -> bool:
     model = config["model"]
-    return isinstance(model, dict) and model.get("type") == "joint_slu"
+    return isinstance(model, dict) and model.get("type") in ("joint_slu", "slu_examples")
 
 
 def check_has_weights(path: Path) -> None:

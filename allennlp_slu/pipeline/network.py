@@ -22,6 +22,12 @@ class Scores(NamedTuple):
     summary: Floats | None = None
     # A CRF's, which are the same for every utterance.
     transitions: Transitions | None = None
+    # A frozen encoder's vectors for the utterance and for each word, which `Examples` score.
+    embedding: Floats | None = None
+    word_vectors: Floats | None = None
+    # What they add: how well they account for the utterance, and its similarity to each of them.
+    familiarity: float | None = None
+    similarities: Floats | None = None
 
 
 class Network(Protocol):
@@ -38,18 +44,21 @@ class Network(Protocol):
 def by_row(
     arrays: Mapping[str, Any], utterances: Sequence[Utterance], transitions: Transitions | None
 ) -> list[Scores]:
-    """Splits a batch's scores, named as `JointSlu.score` names them."""
-    intents, voters, slots, counts, summaries = (
-        arrays.get(name)
-        for name in ("intent_logits", "intent_mask", "slot_logits", "count_logits", "summary")
-    )
+    """Splits a batch's scores, named as `SluModel.named_scores` names them."""
+
+    def own(name: str, row: int, length: int | None = None) -> Any:
+        return arrays[name][row, :length] if name in arrays else None
+
+    intents, voters = arrays.get("intent_logits"), arrays.get("intent_mask")
     return [
         Scores(
             intents=None if intents is None or voters is None else intents[row, voters[row] > 0],
-            slots=None if slots is None else slots[row, : len(utterance.words or ())],
-            intent_count=None if counts is None else counts[row],
-            summary=None if summaries is None else summaries[row],
+            slots=own("slot_logits", row, len(utterance.words or ())),
+            intent_count=own("count_logits", row),
+            summary=own("summary", row),
             transitions=transitions,
+            embedding=own("embedding", row),
+            word_vectors=own("word_vectors", row, len(utterance.words or ())),
         )
         for row, utterance in enumerate(utterances)
     ]

@@ -15,7 +15,9 @@ from allennlp_slu.corpus.tokenizing import Limits, fit_splitter, transcript_of, 
 from allennlp_slu.corpus.utterance import Corpus, Utterance, synonyms_in
 from allennlp_slu.errors import Refusal, SluError
 from allennlp_slu.pipeline.calibration.calibration import Calibration
-from allennlp_slu.pipeline.frame import FilledSlot, Frame, Intent, at_threshold
+from allennlp_slu.pipeline.examples.examples import Examples
+from allennlp_slu.pipeline.examples.left_out import LeftOut
+from allennlp_slu.pipeline.frame import FilledSlot, Frame, Intent, NearExample, at_threshold
 from allennlp_slu.pipeline.intents import decode_intents
 from allennlp_slu.pipeline.network import Labels, Scores
 from allennlp_slu.pipeline.rasa_intents import RasaIntents
@@ -65,6 +67,8 @@ class Pipeline:
     parse_transcript: bool = False
     read_options: ReadOptions = field(default_factory=ReadOptions)
     labels: Labels = field(default_factory=Labels)
+    # Whether a frame names the examples that it rests on.
+    shows_examples: bool = False
 
     # In an archive this is the reader's `DependencyParser`, which stores itself.
     parser: Parser | None = stored("parser.zip", None, kind=SpacyHeads)
@@ -76,8 +80,10 @@ class Pipeline:
         "rasa_intents.json", RasaIntents(), lambda data: RasaIntents.fit(data.utterances)
     )
     training_texts: TrainingTexts = stored("training_texts.bin", TrainingTexts(), TrainingTexts.fit)
-    # It needs the trained network, so a run fits it last.
+    # These need the network's scores, so a run fits them last.
     calibration: Calibration = stored(CALIBRATION, Calibration())
+    examples: Examples | None = stored("examples.npz", None, kind=Examples)
+    left_out: LeftOut | None = stored("left_out.npz", None, kind=LeftOut)
 
     @classmethod
     def _parts(cls) -> dict[str, _Storage]:
@@ -88,7 +94,7 @@ class Pipeline:
         return replace(self, **{name: part.fit(training) for name, part in parts if part.fit})
 
     def to_disk(self, folder: Path) -> None:
-        # The splitter follows the other fitted parts, so that it shows that they are there.
+        # Each part follows those that it needs, and the splitter shows that all are there.
         for name, part in reversed(self._parts().items()):
             if isinstance(value := getattr(self, name), part.kind):
                 write_whole(folder / part.file, value.to_bytes())
@@ -119,6 +125,13 @@ class Pipeline:
                 "abstains, at any threshold."
             )
         return replace(self, calibration=replace(self.calibration, threshold=threshold))
+
+    def showing_examples(self, shows: bool) -> "Pipeline":
+        if shows and self.examples is None:
+            raise SluError(
+                "This model holds no examples to show. One trained with --method examples does."
+            )
+        return replace(self, shows_examples=shows)
 
     def prepare(self, utterance: Utterance) -> Utterance:
         """Gives the utterance its words, or refuses it. What passes can be parsed."""
@@ -164,15 +177,28 @@ class Pipeline:
     def decode(self, utterance: Utterance, scores: Scores, threshold: float | None = None) -> Frame:
         """Blank text has no intent, whatever the scores are."""
         words, calibration = utterance.word_texts, self.calibration
-        scores = scores if words else Scores()
+        scores = self.completed(utterance, scores) if words else Scores()
         intents, ranking = self._intents(scores)
         tags, slots = self._slots(utterance, scores)
         scope = None if calibration.scope is None else 0.0
-        if calibration.scope is not None and scores.summary is not None:
-            chosen = self.labels.indices_of(intent.name for intent in intents)
-            scope = calibration.scope.of(scores.summary, chosen, words)
+        chosen = self.labels.indices_of(intent.name for intent in intents)
+        if calibration.scope is not None and words:
+            scope = calibration.scope.of(scores, chosen, words)
         frame = Frame(utterance.text, words, tags, intents, ranking, slots, scope, utterance.id)
+        if self.shows_examples:
+            frame = replace(frame, examples=self._nearest(scores, chosen))
         return at_threshold(frame, calibration.threshold if threshold is None else threshold)
+
+    def completed(self, utterance: Utterance, scores: Scores) -> Scores:
+        """A network's scores, with those of the examples."""
+        if self.examples is None or scores.embedding is None:
+            return scores
+        return self.examples.score(utterance.word_texts, scores)
+
+    def _nearest(self, scores: Scores, chosen: Sequence[int]) -> list[NearExample]:
+        if self.examples is None or scores.similarities is None:
+            return []
+        return self.examples.nearest(scores.similarities, chosen, self.labels.intents)
 
     def _intents(self, scores: Scores) -> tuple[list[Intent], list[Intent]]:
         if scores.intents is None:

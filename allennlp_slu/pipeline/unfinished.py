@@ -5,7 +5,7 @@ import logging
 from pathlib import Path
 
 from allennlp_slu.pipeline.calibration.calibration import Calibration
-from allennlp_slu.pipeline.model_paths import is_joint_slu
+from allennlp_slu.pipeline.model_paths import is_slu_model
 from allennlp_slu.pipeline.pipeline import CALIBRATION
 from allennlp_slu.pipeline.stored_files import FOLDER
 
@@ -15,7 +15,7 @@ logger = logging.getLogger(__name__)
 def warn_if_unfinished(folder: Path) -> None:
     """`folder` is a run's, or an unpacked archive."""
     config = json.loads((folder / "config.json").read_bytes())
-    if config.get("type") != "slu" or not is_joint_slu(config):
+    if config.get("type") != "slu" or not is_slu_model(config):
         return
     asked = config["model"].get("calibration") is not None and config.get("validation_data_path")
     file = folder / FOLDER / CALIBRATION

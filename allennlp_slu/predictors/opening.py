@@ -12,7 +12,7 @@ from allennlp.models.archival import load_archive
 from allennlp_slu.compat.archives import BadArchiveError
 from allennlp_slu.errors import ArchiveError, SluError
 from allennlp_slu.pipeline.answering import Answerer
-from allennlp_slu.pipeline.model_paths import check_has_weights, is_joint_slu, read_config
+from allennlp_slu.pipeline.model_paths import check_has_weights, is_slu_model, read_config
 from allennlp_slu.predictors.torch_network import answerer_of
 
 
@@ -23,9 +23,9 @@ def open_archive(
     import_packages(packages)
     location = Path(path).expanduser()
     config = read_config(location)
-    if not is_joint_slu(config):
+    if not is_slu_model(config):
         raise ArchiveError(
-            f"{path} does not hold a joint_slu model. For other AllenNLP models, "
+            f"{path} does not hold a joint_slu or slu_examples model. For other AllenNLP models, "
             "use: allennlp predict"
         )
     check_has_weights(location)

@@ -9,7 +9,7 @@ from more_itertools import chunked
 
 from allennlp_slu.corpus.utterance import Utterance
 from allennlp_slu.data import SluReader
-from allennlp_slu.models import JointSlu
+from allennlp_slu.models import SluModel
 from allennlp_slu.pipeline.answering import Answerer
 from allennlp_slu.pipeline.network import Scores
 
@@ -38,7 +38,7 @@ if sys.platform == "linux":  # Elsewhere torch has LLVM's or Intel's, which surv
 class TorchNetwork:
     """A model, with the reader that makes its tensors."""
 
-    model: JointSlu
+    model: SluModel
     reader: SluReader
 
     def check(self, utterance: Utterance) -> None:
@@ -56,8 +56,8 @@ class TorchNetwork:
             yield self.model.scores_of(instances)
 
 
-def answerer_of(model: JointSlu, reader: SluReader) -> Answerer:
-    """The reader's config says how to prepare, and the model's gives labels and threshold."""
-    labels, calibration = model.pipeline.labels, model.pipeline.calibration
-    pipeline = replace(reader.pipeline, labels=labels, calibration=calibration)
+def answerer_of(model: SluModel, reader: SluReader) -> Answerer:
+    """The reader's config says how to prepare, and the model's how to decode."""
+    parts = ("labels", "calibration", "examples", "left_out")
+    pipeline = replace(reader.pipeline, **{part: getattr(model.pipeline, part) for part in parts})
     return Answerer(pipeline, TorchNetwork(model.eval(), reader))

@@ -17,7 +17,8 @@ from allennlp_slu.corpus.read_options import ReadOptions
 from allennlp_slu.corpus.sources import GivenRows, pooled, read_corpus
 from allennlp_slu.corpus.splits import REST, SET_ASIDE, set_aside
 from allennlp_slu.corpus.utterance import Corpus
-from allennlp_slu.errors import DataError, SluError
+from allennlp_slu.errors import DataError
+from allennlp_slu.recipes.choosing import AUTO, EXAMPLES, FINE_TUNE, Choice, Wishes, choose_method
 from allennlp_slu.recipes.settings import (
     Profile,
     choose_settings,
@@ -32,16 +33,14 @@ Tell = Callable[[str], object]
 
 class Plan(NamedTuple):
     config: str
-    # In a few words, such as "10 epochs of MiniLM".
+    # In a few words, the method and why.
     summary: str
 
 
 def plan_training(
     sources: Mapping[str, Sequence[str]],
     options: ReadOptions,
-    encoder: str | None,
-    epochs: int | None,
-    language: str | None,
+    wishes: Wishes,
     tell: Tell,
     folder: Path = Path(),
 ) -> Plan:
@@ -49,8 +48,8 @@ def plan_training(
 
     For rows in memory, the config names a file in `folder`, which the caller must write.
     """
-    if epochs is not None and (type(epochs) is not int or epochs < 1):
-        raise SluError(f"--epochs must be at least 1, and a whole number, not {epochs!r}.")
+    wishes.check()
+    language = wishes.language
     named = [(source, split) for split in sources for source in sources[split]]
     parts = [NamedCorpus(str(each), split, read_corpus(each, options)) for each, split in named]
     profile = Profile.of(pooled(part.corpus for part in parts if part.split == "train").utterances)
@@ -64,14 +63,37 @@ def plan_training(
                 f"{rasa.file} has extractors that do not learn from examples. This model will "
                 f"not return their entities: {'; '.join(rasa.untrained_extractors)}."
             )
-    settings = choose_settings(profile, encoder or default_encoder(profile, language), epochs)
+    encoder = wishes.encoder or default_encoder(profile, language)
+    settings = choose_settings(profile, encoder, wishes.epochs)
+    choice = choose_method(wishes, profile, settings["encoder"])
+    method = (AUTO if choice.reason else EXAMPLES) if choice.from_examples else FINE_TUNE
     paths = {split: [_anywhere(each, folder) for each in sources[split]] for split in sources}
-    if holds_out := not paths["dev"]:
-        _hold_out(paths, [part.corpus for part in parts if part.split == "train"], tell)
+    # Under `auto`, an edit of the config may yet turn to fine-tuning.
+    if holds_out := not paths["dev"] and method != EXAMPLES:
+        held = _hold_out(paths, [part.corpus for part in parts if part.split == "train"])
+        if method == FINE_TUNE:
+            tell(_held_out_news(held))
     config = _config_text(
-        **settings, profile=profile, paths=paths, holds_out=holds_out, options=asdict(options)
+        settings=settings,
+        method=method,
+        contrastive_steps=wishes.contrastive_steps or 0,
+        profile=profile,
+        paths=paths,
+        holds_out=holds_out,
+        options=asdict(options),
     )
-    return Plan(config, f"{counted(settings['epochs'], 'epoch')} of {settings['encoder']}")
+    return Plan(config, _summary(choice, settings))
+
+
+def _summary(choice: Choice, settings: Mapping[str, Any]) -> str:
+    most = "up to " * settings["little_data"] + counted(settings["epochs"], "epoch")
+    method, other = f"{FINE_TUNE}, for {most} of {settings['encoder']}", ""
+    if choice.from_examples:
+        method, other = (
+            f"{EXAMPLES}, over {settings['encoder']}",
+            f" --method {FINE_TUNE} overrules that.",
+        )
+    return f"method {method}." + (f"\nWhy: {choice.reason}.{other}" if choice.reason else "")
 
 
 def _check(parts: list[NamedCorpus], profile: Profile, tell: Tell) -> None:
@@ -99,14 +121,18 @@ def _anywhere(source: str, folder: Path) -> str:
     return source if named else str(Path(source).expanduser().absolute())
 
 
-def _hold_out(paths: dict[str, list[str]], training: list[Corpus], tell: Tell) -> None:
+def _hold_out(paths: dict[str, list[str]], training: list[Corpus]) -> int:
     held = [sum(set_aside(corpus.utterances)) for corpus in training]
     pairs = list(zip(paths["train"], held, strict=True))
     paths["dev"] = [f"{name}#{SET_ASIDE}" for name, count in pairs if count]
     paths["train"] = [f"{name}#{REST}{SET_ASIDE}" if count else name for name, count in pairs]
-    tell(
-        f"Holding out {counted(sum(held), 'utterance')} for validation."
-        if any(held)
+    return sum(held)
+
+
+def _held_out_news(held: int) -> str:
+    return (
+        f"Holding out {counted(held, 'utterance')} for validation."
+        if held
         else "There is too little data to hold any out, so the model will not be calibrated "
         "and will never abstain. Add examples, or give --validation."
     )

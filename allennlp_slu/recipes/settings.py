@@ -11,6 +11,7 @@ import regex
 
 from allennlp_slu.corpus.utterance import Utterance
 from allennlp_slu.errors import SluError, unloadable
+from allennlp_slu.pipeline.examples.limits import distinct
 from allennlp_slu.syntax.words import Splitter
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
@@ -22,13 +23,18 @@ _LATIN = regex.compile(r"\p{Latin}")
 _MOST_LCLR_LABELS = 1024
 _SMALL_ENCODER_WIDTH = 512
 _MOST_EPOCHS = 60
-_LITTLE_DATA = 2000
+_SMALL_DATA = 2000
+# Under this, a tenth of the rows is too much to lose, and too little to fit a threshold on.
+_LITTLE_DATA = 1000
 
 
 @dataclass(frozen=True)
 class Profile:
     rows: int
+    distinct_rows: int
     words: int
+    # Of the distinct rows, where the data has slots.
+    tagged_words: int
     intents: int
     # The most that one utterance has.
     most_intents: int
@@ -40,12 +46,17 @@ class Profile:
     def of(cls, utterances: Sequence[Utterance]) -> "Profile":
         splitter = Splitter()
         sample = " ".join(each.text for each in utterances[:: len(utterances) // 1000 + 1])
+        lengths = {id(each): len(each.words or splitter.split(each.text)) for each in utterances}
+        once = [each for each in distinct(utterances) if lengths[id(each)]]
+        slots = {(slot.name, slot.role) for each in utterances for slot in each.slots or ()}
         return cls(
             rows=len(utterances),
-            words=sum(len(each.words or splitter.split(each.text)) for each in utterances),
+            distinct_rows=len(once),
+            words=sum(lengths[id(each)] for each in utterances),
+            tagged_words=sum(lengths[id(e)] for e in once if slots and e.slots is not None),
             intents=len({intent for each in utterances for intent in each.intents or ()}),
             most_intents=max(len(each.intents or ()) for each in utterances),
-            slots=len({(slot.name, slot.role) for each in utterances for slot in each.slots or ()}),
+            slots=len(slots),
             mostly_latin=len(_LATIN.findall(sample)) >= 0.8 * len(_LETTER.findall(sample)),
         )
 
@@ -79,13 +90,15 @@ def choose_settings(profile: Profile, encoder: str, epochs: int | None) -> dict[
     """By the names of the recipe's fields. An encoder in a folder gets its absolute path."""
     if (folder := Path(encoder).expanduser()).is_dir():
         encoder = str(folder.absolute())
-    width, batch_size = _width_of(encoder), 16 if profile.rows < _LITTLE_DATA else 32
+    width, batch_size = _width_of(encoder), 16 if profile.rows < _SMALL_DATA else 32
     return {
         "encoder": encoder,
         "epochs": epochs or _epochs(profile, batch_size),
         "batch_size": batch_size,
         "encoder_learning_rate": _encoder_learning_rate(profile, width),
         "decoder": _decoder(profile.labels, width),
+        "little_data": profile.rows < _LITTLE_DATA,
+        "max_intents": profile.most_intents if profile.most_intents > 1 else None,
     }
 
 
@@ -104,7 +117,7 @@ def _encoder_learning_rate(profile: Profile, width: int) -> float:
     """
     if width > _SMALL_ENCODER_WIDTH:
         return 5e-5
-    if profile.rows < _LITTLE_DATA:
+    if profile.rows < _SMALL_DATA:
         return 2e-4 if profile.slots else 5e-5
     return 3e-4 if profile.slots else 2e-4
 

@@ -1,26 +1,28 @@
 """Records where a model attends while it answers."""
 
 import contextlib
-from collections.abc import Sequence
 from typing import Any
 
 import torch
 
 from allennlp_slu.corpus.utterance import Utterance
 from allennlp_slu.errors import Refusal, SluError
+from allennlp_slu.models import SluExamples
 from allennlp_slu.modules.backbones import TransformerBackbone
 from allennlp_slu.modules.masked_attention import MaskedAttention
+from allennlp_slu.modules.sentence_encoder import SentenceEncoder
 from allennlp_slu.pipeline.answering import Answerer
 from allennlp_slu.predictors.torch_network import TorchNetwork
 from allennlp_slu.reports.attention import MOST_WORDS, Attention
-from allennlp_slu.syntax.words import Word
+from allennlp_slu.syntax.pieces import Pieces
 
 
 def record_attention(answerer: Answerer, text: str) -> Attention:
     """Averages over the heads. It leaves the encoder in its slower, eager mode."""
     assert isinstance(answerer.network, TorchNetwork)
     model = answerer.network.model
-    if type(model.backbone) is not TransformerBackbone:
+    reads = model.sentence_encoder if isinstance(model, SluExamples) else model.backbone
+    if type(reads) not in (TransformerBackbone, SentenceEncoder):
         raise SluError(
             "This model's backbone is not a transformer with ordinary attention to show."
         )
@@ -38,18 +40,20 @@ def record_attention(answerer: Answerer, text: str) -> Attention:
                 hooks.enter_context(module.register_forward_hook(note))
         ((_, _, scores),) = answerer.scored([utterance])
     frame = answerer.pipeline.decode(utterance, scores)
-    backbone = _between_words(model.backbone.words, words)
+    backbone = _between_words(
+        reads.words, answerer.network.reader.piece_tokenizer().encode(words), len(words)
+    )
     return Attention(frame, backbone, utterance.heads, masked[0] if masked else None)
 
 
 @torch.no_grad()
-def _between_words(embedder: Any, words: Sequence[Word]) -> Any:
+def _between_words(embedder: Any, pieces: Pieces, num_words: int) -> Any:
     """A word gives and receives its share of what its pieces do. Special pieces are left out."""
-    transformer, pieces = embedder.transformer, embedder.tokenizer.encode(words)
+    transformer = embedder.transformer
     transformer.set_attn_implementation("eager")  # The only one that returns its weights.
     ids = torch.tensor([pieces.ids], device=transformer.device)
     last = transformer(input_ids=ids, output_attentions=True).attentions[-1][0].mean(dim=0).cpu()
-    numbers = torch.arange(1, len(words) + 1)
+    numbers = torch.arange(1, num_words + 1)
     first, final = torch.tensor(pieces[1:]).unsqueeze(-1)
     belongs = ((first <= numbers) & (numbers <= final)) / (final - first + 1)
     summed = belongs.T @ last @ belongs

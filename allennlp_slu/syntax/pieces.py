@@ -73,6 +73,12 @@ class PieceTokenizer:
         tokenizer.encode_special_tokens = True  # A user who types "[SEP]" has typed text.
         return tokenizer
 
+    def with_prefix(self, prefix: str) -> "PieceTokenizer":
+        """Its pieces belong to no word, as the special ones do."""
+        stored = json.loads(self.document)
+        stored["start"] += self._tokenizer.encode(prefix.rstrip(), add_special_tokens=False).ids
+        return PieceTokenizer(json.dumps(stored).encode())
+
     def get_vocab(self) -> dict[str, int]:
         return self._tokenizer.get_vocab()
 

@@ -32,17 +32,26 @@ def describe(metrics: Mapping[str, Any], prefix: str, every: bool = False) -> st
     return ", ".join(f"{name} {scores[name]:.4f}" for name in _HEADLINE if name in scores)
 
 
-def describe_calibration(validation: Sequence[Answer], threshold: float) -> str:
-    inside = [not frame.intents for gold, frame in validation if gold.intents]
-    outside = [not frame.intents for gold, frame in validation if gold.intents == ()]
-    summary = f"Calibrated on {len(validation)} validation utterances."
-    if inside or outside:
-        summary += f" At the threshold {threshold:.3g}, the model abstains on {sum(inside)} of"
-        summary += f" the {len(inside)} in scope"
-        summary += f" and {sum(outside)} of the {len(outside)} out of scope." if outside else "."
-    if len(validation) < _FEW_ROWS:
-        summary += " That is little data, so try the threshold on real utterances."
-    return summary
+def describe_abstention(answers: Sequence[Answer], threshold: float) -> str:
+    inside = [not frame.intents for gold, frame in answers if gold.intents]
+    outside = [not frame.intents for gold, frame in answers if gold.intents == ()]
+    if not (inside or outside):
+        return ""
+    return (
+        f"At the threshold {threshold:.3g}, the model abstains on {sum(inside):,} of the "
+        f"{len(inside):,} in scope"
+    ) + (f" and {sum(outside):,} of the {len(outside):,} out of scope." if outside else ".")
+
+
+def describe_calibration(validation: Sequence[Answer], threshold: float, warns: bool) -> str:
+    """`warns` is whether the threshold rests on these rows alone."""
+    sentences = [
+        f"Calibrated on {len(validation)} validation utterances.",
+        describe_abstention(validation, threshold),
+        "That is little data, so try the threshold on real utterances."
+        * (warns and len(validation) < _FEW_ROWS),
+    ]
+    return " ".join(filter(None, sentences))
 
 
 class Progress(TrainerCallback):
@@ -110,6 +119,8 @@ class Progress(TrainerCallback):
                 f"{time.monotonic() - self._started:.0f} s",
             ]
             say(" | ".join(parts))
+            if trainer._metric_tracker.should_stop_early() and epoch + 1 < trainer._num_epochs:
+                say("Stopping, since the validation scores no longer improve.")
         self._started = time.monotonic()
 
     def on_end(self, trainer: GradientDescentTrainer, **_: Any) -> None:

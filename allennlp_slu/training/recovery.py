@@ -72,6 +72,8 @@ class ExactRecovery(TrainerCallback):
             torch.set_rng_state(state_dict["random_state"])
 
     def on_start(self, trainer: GradientDescentTrainer, is_primary: bool = True, **_: Any) -> None:
+        if trainer._metric_tracker.should_stop_early():  # It would first train one more epoch.
+            trainer._num_epochs = trainer._start_after_epochs_completed
         # The trainer saves a checkpoint first and `best.th` after it. A kill can fall between.
         best = Path(self.serialization_dir, "best.th")
         ended_an_epoch = (

@@ -33,6 +33,8 @@ from allennlp_slu.storage.whole_folders import (
     remove,
 )
 from allennlp_slu.training import data_record
+from allennlp_slu.training.final_epochs import VALIDATED_WEIGHTS
+from allennlp_slu.training.method import settle_method
 from allennlp_slu.training.recovery import (
     discard_partial_checkpoints,
     has_checkpoint,
@@ -76,6 +78,7 @@ def run_config(
     run, and then replaces all of it but the `config_file` and data. `files` are written into a new
     run. The `options` are those of AllenNLP's `train_model`.
     """
+    settle_method(params)
     contents = {name: t.encode(errors="backslashreplace") for name, t in (files or {}).items()}
     # The config names the files of rows where they will stay.
     rows = {folder / name: contents.pop(name) for name in [*contents] if name.endswith(".jsonl")}
@@ -161,7 +164,9 @@ def _begin(
 ) -> None:
     """The record comes first, since it marks the folder as a run's."""
     write_whole(place / DATA_RECORD, data_record.to_bytes({}))
-    for entry in {place / stored_files.FOLDER, place / "vocabulary"} - inputs:
+    for entry in {
+        place / name for name in (stored_files.FOLDER, "vocabulary", VALIDATED_WEIGHTS)
+    } - inputs:
         remove(entry)  # Left by a start that was cut short.
     for file, content in [*rows.items(), *((place / name, c) for name, c in contents.items())]:
         write_whole(file, content)

@@ -16,18 +16,14 @@ from allennlp_slu.compat.console import say
 from allennlp_slu.compat.registry import attributes
 from allennlp_slu.corpus.downloads import WORD_VECTORS, cached
 from allennlp_slu.corpus.utterance import Utterance
-from allennlp_slu.data.reader import SluReader
 from allennlp_slu.errors import DataError
-from allennlp_slu.models import JointSlu
+from allennlp_slu.models import JointSlu, SluExamples, SluModel
 from allennlp_slu.pipeline import unfinished
-from allennlp_slu.pipeline.answering import Answerer
 from allennlp_slu.pipeline.calibration.calibration import Calibration
-from allennlp_slu.pipeline.calibration.fitting import fit_calibration, reference_rows, scored
-from allennlp_slu.pipeline.evaluation import Answer, FrameCounts
-from allennlp_slu.pipeline.stored_files import StoredFiles
-from allennlp_slu.predictors.torch_network import answerer_of
+from allennlp_slu.training.calibrating import calibrate
 from allennlp_slu.training.data_record import rows_of
-from allennlp_slu.training.progress import Progress, describe, describe_calibration
+from allennlp_slu.training.final_epochs import VALIDATED_WEIGHTS
+from allennlp_slu.training.progress import Progress, describe
 from allennlp_slu.training.recovery import ExactRecovery, discard_partial_checkpoints
 
 logger = logging.getLogger(__name__)
@@ -43,10 +39,14 @@ class SluTrainModel(TrainModel):
     """
 
     # What calibration needs. It is read at the start, since the files may be edited meanwhile.
-    _rows: dict[str, list[Utterance]]
+    _rows: list[list[Utterance]]
+    _config: dict[str, Any]
 
     @classmethod
     def from_params(cls, params: Params, **extras: Any) -> "SluTrainModel":
+        params.params.pop(
+            "auto", None
+        )  # Whoever builds a run by hand gets the one that is spelt out.
         params.params.setdefault("datasets_for_vocab_creation", ["train"])
         params.params.setdefault("evaluate_on_test", True)
         _use_verified_vectors(params.params.get("model"))
@@ -55,13 +55,16 @@ class SluTrainModel(TrainModel):
         config = params.duplicate().params
         run = super().from_params(params, **extras)
         if run._calibrates():
-            run._rows = {split: rows_of(config, split) for split in ("train", "validation")}
+            run._rows = [rows_of(config, split) for split in ("train", "validation")]
+            run._config = config
         return run
 
     def run(self) -> dict[str, Any]:
-        if isinstance(self.model, JointSlu):
-            # One that a recovered or fine-tuned model brings along no longer fits its weights.
-            self.model.pipeline = replace(self.model.pipeline, calibration=Calibration())
+        if isinstance(self.model, SluModel):
+            # What a recovered or fine-tuned model brings along no longer fits its weights.
+            self.model.pipeline = replace(
+                self.model.pipeline, calibration=Calibration(), examples=None, left_out=None
+            )
         if isinstance(self.trainer, GradientDescentTrainer):
             if isinstance(self.model, JointSlu):
                 self._check_data()
@@ -105,47 +108,23 @@ class SluTrainModel(TrainModel):
 
     def finish(self, metrics: dict[str, Any]) -> None:
         tests = self.evaluation_data_loader is not None and self.evaluate_on_test
-        if best := describe(metrics, "best_validation_"):
+        best = describe(metrics, "best_validation_")
+        if best and not isinstance(self.model, SluExamples):
             say(f"Kept epoch {metrics['best_epoch'] + 1}: dev {best}")
         if tests or self._calibrates():
             # What is calibrated and scored is the run as it was stored, which users will load.
-            device = self.trainer.cuda_device
+            device, folder = self.trainer.cuda_device, Path(self.serialization_dir)
             cuda_device = device.index if device.type == "cuda" else -1
+            weights = file if (file := folder / VALIDATED_WEIGHTS).is_file() else None
             with attributes(unfinished.logger, disabled=True):
-                archive = load_archive(self.serialization_dir, cuda_device)
+                archive = load_archive(folder, cuda_device, weights_file=weights)
             if self._calibrates():
-                metrics.update(self._calibrate(archive))
+                metrics.update(calibrate(archive, self._config, *self._rows, folder))
             if tests:
                 scores = self._score_test_data(archive, cuda_device)
                 metrics.update({f"test_{name}": value for name, value in scores.items()})
                 say(f"Test scores:\n{describe(metrics, 'test_', every=True)}")
         dump_metrics(str(Path(self.serialization_dir, "metrics.json")), metrics, log=True)
-
-    def _calibrate(self, archive: Archive) -> dict[str, float]:
-        """Stores the calibration and gives it to the model. Returns figures for metrics.json."""
-        model = archive.model
-
-        def answering(reader: SluReader, split: str) -> tuple[Answerer, list[Utterance]]:
-            return answerer_of(model, reader), self._rows[split][: reader.max_instances]
-
-        rows = scored(*answering(archive.validation_dataset_reader, "validation"))
-        references = reference_rows(*answering(archive.dataset_reader, "train"))
-        share = model.calibration_options.out_of_scope_share
-        fitted = fit_calibration(model.pipeline.labels, rows, *references, share)
-        model.pipeline = replace(model.pipeline, calibration=fitted)
-        # The reader's parts are this run's, even where the model came from another archive.
-        folder = StoredFiles(self.serialization_dir).versioned_folder()
-        replace(archive.dataset_reader.pipeline, calibration=fitted).to_disk(folder)
-
-        answers = [Answer(gold, model.pipeline.decode(gold, scores)) for gold, scores in rows]
-        say(describe_calibration(answers, fitted.threshold))
-        counts = FrameCounts.of(answers)
-        return {
-            **{f"calibrated_validation_{name}": value for name, value in counts.scores().items()},
-            "intent_temperature": fitted.intent_temperature,
-            "slot_temperature": fitted.slot_temperature,
-            "threshold": fitted.threshold,
-        }
 
     def _score_test_data(self, archive: Archive, cuda_device: int) -> dict[str, Any]:
         config = archive.config

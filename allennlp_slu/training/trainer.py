@@ -1,4 +1,7 @@
 import logging
+import math
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Any
 
 import torch
@@ -12,17 +15,33 @@ from allennlp_slu.models import JointSlu
 
 logger = logging.getLogger(__name__)
 
+# A loss near zero goes on falling for ever.
+_LEAST_GAIN = 0.01
+
 
 class _LatestOfTheBest(MetricTracker):
     """Among epochs that tie, keeps the last. Little validation data reaches its ceiling early."""
 
     _best_so_far: float | None
+    # Metrics such as `-loss`, each with its best value. A new best in any renews the patience.
+    watched: Mapping[str, float] = MappingProxyType({})
 
     def add_metrics(self, metrics: dict[str, float]) -> None:
         tied = self.combined_score(metrics) == self._best_so_far
         super().add_metrics(metrics)
         if tied:  # It still counts against `patience`.
             self._is_best_so_far, self.best_epoch = True, self._epoch_number - 1
+        for name, best in self.watched.items():
+            value = metrics.get(name[1:], math.nan) * (-1 if name[0] == "-" else 1)
+            if value > best + _LEAST_GAIN:
+                self.watched, self._epochs_with_no_improvement = {**self.watched, name: value}, 0
+
+    def state_dict(self) -> dict[str, Any]:
+        return {**super().state_dict(), "watched": dict(self.watched)}
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        super().load_state_dict(state_dict)
+        self.watched = state_dict.get("watched", {})
 
 
 def _may_log(callback: TrainerCallback) -> bool:
@@ -39,6 +58,9 @@ class SluTrainer(GradientDescentTrainer):
 
     With `cpu_bfloat16: true`, a CPU that has bfloat16 instructions uses them for the training
     passes. Weights, the optimizer and validation stay in float32.
+
+    `also_watch` lists metrics, such as `-loss`, whose gains renew the `patience` but choose no
+    epoch. `final_epochs` follow on all rows, if the validation rows were set aside from them.
     """
 
     _ddp_wrapped_model: Any
@@ -58,7 +80,12 @@ class SluTrainer(GradientDescentTrainer):
     def from_params(cls, params: Params, **extras: Any) -> "SluTrainer":
         params.params.setdefault("use_amp", True)
         asked = params.pop_bool("cpu_bfloat16", False)
+        watched = params.pop("also_watch", None)
+        params.pop("final_epochs", None)  # The run reads it.
+        if any(name[:1] not in ("+", "-") for name in watched or ()):
+            raise ConfigurationError("Each name in also_watch must start with + or -.")
         trainer = super().from_params(params, **extras)
+        trainer._metric_tracker.watched = dict.fromkeys(watched or (), -math.inf)
         if asked and trainer.cuda_device.type == "cpu":
             # Elsewhere torch imitates bfloat16, which is many times slower than float32.
             trainer._cpu_bfloat16 = torch.cpu._is_avx512_bf16_supported()

@@ -17,7 +17,7 @@ from allennlp.common.params import parse_overrides
 
 from allennlp_slu.commands.in_allennlp.train import quiet_with_short_errors
 from allennlp_slu.errors import DataError, SluError
-from allennlp_slu.pipeline.model_paths import check_has_weights, is_joint_slu, read_config
+from allennlp_slu.pipeline.model_paths import check_has_weights, is_slu_model, read_config
 from allennlp_slu.pipeline.requests import arriving_lines
 from allennlp_slu.storage.whole_files import replacing
 
@@ -28,7 +28,7 @@ def _holds_our_model(archive_file: str, needs_weights: bool) -> bool:
         return False
     with quiet_with_short_errors():
         path = Path(archive_file).expanduser()
-        ours = is_joint_slu(read_config(path))
+        ours = is_slu_model(read_config(path))
         if ours and needs_weights:
             check_has_weights(path)
         return ours

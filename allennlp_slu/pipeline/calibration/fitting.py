@@ -15,7 +15,14 @@ from allennlp_slu.corpus.utterance import Utterance
 from allennlp_slu.errors import Refusal
 from allennlp_slu.pipeline.answering import Answerer
 from allennlp_slu.pipeline.calibration.calibration import Calibration
-from allennlp_slu.pipeline.calibration.scope import fit_midpoint, fit_scope
+from allennlp_slu.pipeline.calibration.scope import (
+    ExampleScope,
+    Scope,
+    distance_midpoint,
+    example_midpoint,
+    fit_scope,
+    moved_by_outsiders,
+)
 from allennlp_slu.pipeline.evaluation import has_gold_intents
 from allennlp_slu.pipeline.intents import intent_probabilities
 from allennlp_slu.pipeline.network import Labels, Scores
@@ -34,15 +41,23 @@ def scored(answerer: Answerer, rows: Iterable[Utterance]) -> Scored:
     return [(each, scores) for _, each, scores in answerer.scored(gold) if each.words]
 
 
+def unrelated_rows() -> list[Utterance]:
+    lines = resources.files(__package__).joinpath("unrelated.txt").read_text("utf-8").splitlines()
+    return [Utterance(line, intents=()) for line in lines if not line.startswith("#")]
+
+
+def admitted(answerer: Answerer, rows: Iterable[Utterance]) -> Iterator[Utterance]:
+    """Of rows that are not the user's. A model may have low limits, or no parser."""
+    for row in rows:
+        with contextlib.suppress(Refusal):
+            yield answerer.prepare(row)
+
+
 def reference_rows(answerer: Answerer, training: Sequence[Utterance]) -> tuple[Scored, Scored]:
     """A sample of the training rows, in and out of scope, and the built-in unrelated ones."""
     outside = [each for each in training if each.intents == ()]
     outside = outside[:: len(outside) // _MOST_ROWS + 1]
-    unrelated = []
-    text = resources.files(__package__).joinpath("unrelated.txt").read_text("utf-8")
-    for line in text.splitlines():
-        with contextlib.suppress(Refusal):  # A model may have low limits, or no parser.
-            unrelated += [] if line.startswith("#") else [answerer.prepare(Utterance(line))]
+    unrelated = admitted(answerer, unrelated_rows())
     return scored(answerer, [*_sample(training), *outside]), scored(answerer, unrelated)
 
 
@@ -65,7 +80,7 @@ def fit_calibration(
 
     `outside_share` is that of out-of-scope utterances in real traffic.
     """
-    tempered = Calibration(*_temperatures(labels, validation))
+    tempered = fit_temperatures(labels, validation)
     if not (known := [row for row in training if row[0].intents != ()]):
         return tempered
     scope = fit_scope(
@@ -74,29 +89,43 @@ def fit_calibration(
         len(labels.intents),
         (word for gold, _ in known for word in gold.word_texts),
     )
-    pipeline = Pipeline(labels=labels, calibration=tempered)
-
-    def measured(rows: Scored) -> tuple[Floats, Floats]:
-        """Each row's strangeness, and that of the rows whose intents the model gets right."""
-        every, right = [], []
-        for gold, scores in rows:
-            assert scores.summary is not None
-            frame = pipeline.decode(gold, scores._replace(slots=None))
-            chosen = labels.indices_of(intent.name for intent in frame.intents)
-            every.append(scope.strangeness(scores.summary, chosen, frame.words))
-            right.append(gold.intents is None or has_gold_intents(gold, frame))
-        return numpy.array(every), numpy.array(every)[right]
-
-    midpoint = fit_midpoint(
-        *measured([row for row in validation if row[0].intents != ()] or known),
-        unrelated=measured(unrelated)[0],
-        outside=measured([row for row in validation + training if row[0].intents == ()])[0],
-        outside_share=outside_share,
-    )
+    inside = [row for row in validation if row[0].intents != ()] or known
+    every, right = _strangeness(labels, scope, inside)
+    midpoint = distance_midpoint(every, right, _strangeness(labels, scope, unrelated)[0])
+    outside = _strangeness(labels, scope, _outside(validation + training))[0]
+    midpoint = moved_by_outsiders(midpoint, every, right, outside, outside_share)
     return replace(tempered, scope=replace(scope, midpoint=midpoint), threshold=0.5)
 
 
-def _temperatures(labels: Labels, validation: Scored) -> tuple[float, float]:
+def with_example_scope(
+    calibration: Calibration, labels: Labels, unseen: Scored, outside_share: float
+) -> Calibration:
+    """`unseen` are rows with the examples' scores: left-out ones, or validation data."""
+    scope = ExampleScope()
+    every, right = _strangeness(labels, scope, [row for row in unseen if row[0].intents != ()])
+    if not len(every):
+        return calibration
+    outside = _strangeness(labels, scope, _outside(unseen))[0]
+    midpoint = moved_by_outsiders(example_midpoint(every), every, right, outside, outside_share)
+    return replace(calibration, scope=replace(scope, midpoint=midpoint), threshold=0.5)
+
+
+def _outside(rows: Scored) -> Scored:
+    return [row for row in rows if row[0].intents == ()]
+
+
+def _strangeness(labels: Labels, scope: Scope, rows: Scored) -> tuple[Floats, Floats]:
+    """Each row's, and that of the rows whose intents the model gets right, or does not give."""
+    pipeline, every, right = Pipeline(labels=labels), [], []
+    for gold, scores in rows:
+        frame = pipeline.decode(gold, scores._replace(slots=None))
+        chosen = labels.indices_of(intent.name for intent in frame.intents)
+        every.append(scope.strangeness(scores, chosen, frame.words))
+        right.append(not (gold.intents and chosen) or has_gold_intents(gold, frame))
+    return numpy.array(every), numpy.array(every)[right]
+
+
+def fit_temperatures(labels: Labels, validation: Scored) -> Calibration:
     """Rows with a label that training never saw are left out: no temperature makes them likely."""
     intents = [
         (scores.intents, gold.intents)
@@ -104,7 +133,7 @@ def _temperatures(labels: Labels, validation: Scored) -> tuple[float, float]:
         if gold.intents and (labels.multi or len(gold.intents) == 1)
     ]
     tags = [(s.slots, tags_from_slots(gold)) for gold, s in validation if gold.slots is not None]
-    return (
+    return Calibration(
         intent_temperature(_indexed(intents, labels.intents), labels.multi),
         slot_temperature(_indexed(tags, labels.tags), labels.chain, validation[0][1].transitions)
         if tags

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy
 
+from allennlp_slu.pipeline.network import Scores
 from allennlp_slu.pipeline.tag_chain import Floats
 
 # These are part of the stored format: a change would move every stored threshold.
@@ -26,37 +27,63 @@ def unit(vectors: Floats) -> Floats:
     return vectors / numpy.linalg.norm(vectors, axis=-1, keepdims=True).clip(min=1e-12)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Scope:
+    # The strangeness at which the scope is 0.5.
+    midpoint: float = 0.0
+
+    def strangeness(self, scores: Scores, intents: Sequence[int], words: Sequence[str]) -> float:
+        raise NotImplementedError
+
+    def of(self, scores: Scores, intents: Sequence[int], words: Sequence[str]) -> float:
+        """Between 0 and 1, and lower for a stranger utterance."""
+        excess = self.strangeness(scores, intents, words) - self.midpoint
+        return 1 / (1 + math.exp(_STEEPNESS * excess))
+
+    def to_arrays(self) -> dict[str, Any]:
+        return {**vars(self)}
+
+
+class ExampleScope(Scope):
+    """By how well the examples account for an utterance."""
+
+    def strangeness(self, scores: Scores, intents: Sequence[int], words: Sequence[str]) -> float:
+        assert scores.familiarity is not None
+        return -scores.familiarity
+
+
+@dataclass(frozen=True)
+class DistanceScope(Scope):
+    """By how far a fine-tuned encoder puts an utterance from its training rows."""
+
     # What the summary vector is expected to be for each intent and, last, for an utterance whose
     # intents are not known. Shape: (num_intents + 1, dim)
     centres: Floats
     # Makes training's deviations from those alike in every direction. Shape: (dim, dim)
     whitening: Floats
     known_trigrams: frozenset[str]
-    # The strangeness at which the scope is 0.5.
-    midpoint: float = 0.0
 
-    def strangeness(self, summary: Floats, intents: Sequence[int], words: Sequence[str]) -> float:
+    def strangeness(self, scores: Scores, intents: Sequence[int], words: Sequence[str]) -> float:
         """The log Mahalanobis distance from the intents' centre, raised by novel spelling."""
+        assert scores.summary is not None
         centre = self.centres[list(intents) or [-1]].mean(axis=0)
-        distance = float(numpy.linalg.norm((unit(summary) - centre) @ self.whitening))
+        distance = float(numpy.linalg.norm((unit(scores.summary) - centre) @ self.whitening))
         seen = [each in self.known_trigrams for each in trigrams(words)]
         novelty = 1 - sum(seen) / len(seen)
         return math.log(max(distance, 1e-6)) + _NOVELTY_WEIGHT * novelty**2
 
-    def of(self, summary: Floats, intents: Sequence[int], words: Sequence[str]) -> float:
-        """Between 0 and 1, and lower for a stranger utterance."""
-        excess = self.strangeness(summary, intents, words) - self.midpoint
-        return 1 / (1 + math.exp(_STEEPNESS * excess))
-
     def to_arrays(self) -> dict[str, Any]:
         return {**vars(self), "known_trigrams": numpy.array(sorted(self.known_trigrams))}
 
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Any]) -> "Scope":
-        known = frozenset(arrays["known_trigrams"].tolist())
-        return cls(arrays["centres"], arrays["whitening"], known, float(arrays["midpoint"]))
+
+def scope_from_arrays(arrays: Mapping[str, Any]) -> Scope | None:
+    if "midpoint" not in arrays:
+        return None
+    midpoint = float(arrays["midpoint"])
+    if "centres" not in arrays:
+        return ExampleScope(midpoint=midpoint)
+    known = frozenset(arrays["known_trigrams"].tolist())
+    return DistanceScope(arrays["centres"], arrays["whitening"], known, midpoint=midpoint)
 
 
 # With no out-of-scope examples, the share of in-scope validation rows to abstain on.
@@ -64,11 +91,16 @@ _ABSTAINED_SHARE = 0.02
 # This many out-of-scope examples count as much as that rule does.
 _EXAMPLES_TO_TRUST = 10
 _SMOOTHING = 0.02
+# For examples, the share is larger, since left-out rows include those that are answered wrongly.
+_LEFT_OUT_SHARE = 0.05
+# Familiarity has one scale for all data, so the line can be kept between these. Rows made from a
+# template would put it above any new wording, and one row an intent below any noise.
+_FAMILIARITY_BOUNDS = 0.3, 0.65
 
 
 def fit_scope(
     summaries: Floats, intents: Sequence[Sequence[int]], num_intents: int, words: Iterable[str]
-) -> Scope:
+) -> DistanceScope:
     """Takes each training row's summary vector and its intents' indices.
 
     A row with several intents is expected at the mean of their centres, so a combination that
@@ -86,23 +118,29 @@ def fit_scope(
     # Little data leaves most directions with no variance, so each gets the mean one on top.
     whitening = directions / numpy.sqrt(variances + variances.mean() + 1e-9)
     known = frozenset(trigrams(words))
-    return Scope(centres.astype(numpy.float32), whitening.astype(numpy.float32), known)
+    return DistanceScope(centres.astype(numpy.float32), whitening.astype(numpy.float32), known)
 
 
-def fit_midpoint(
-    inside: Floats, right: Floats, unrelated: Floats, outside: Floats, outside_share: float
-) -> float:
-    """The strangeness above which to abstain.
+def example_midpoint(inside: Floats) -> float:
+    """The strangeness above which to abstain, given that of in-scope rows."""
+    return -numpy.quantile(-inside, _LEFT_OUT_SHARE).clip(*_FAMILIARITY_BOUNDS)
 
-    The arrays hold that of in-scope rows, of those among them that the model gets right, of
-    generic unrelated utterances, and of the data's own out-of-scope rows, which may be none.
-    """
+
+def distance_midpoint(inside: Floats, right: Floats, unrelated: Floats) -> float:
+    """The same, also given that of the rows that are answered rightly, and of unrelated ones."""
     midpoint = numpy.quantile(inside, 1 - _ABSTAINED_SHARE, method="higher")
     if len(right) and len(unrelated):
         # A few odd rows can make that so lax that anything passes. It then tightens until nine
         # in ten unrelated utterances are turned away, but gives up few right answers for that.
         affordable = numpy.quantile(right, 1 - min(_ABSTAINED_SHARE + 2 / len(right), 0.1))
         midpoint = min(midpoint, max(numpy.quantile(unrelated, 0.1), affordable))
+    return midpoint
+
+
+def moved_by_outsiders(
+    midpoint: float, inside: Floats, right: Floats, outside: Floats, outside_share: float
+) -> float:
+    """Moves it towards the best for traffic with that share of the data's out-of-scope rows."""
     if len(outside):
         candidates = numpy.linspace(inside.min() - 0.1, max(inside.max(), outside.max()), 400)
 

@@ -1,0 +1,80 @@
+"""A frozen encoder, which gives the vectors that the examples are compared by."""
+
+import hashlib
+import json
+from typing import Optional
+
+import torch
+from allennlp.common import FromParams
+from torch.nn.functional import normalize
+
+from allennlp_slu.data.pretrained import load_sentence_recipe
+from allennlp_slu.modules.backbones import TransformerWords, by_word, word_layout
+from allennlp_slu.modules.packing import piece_states
+
+# Part of the stored format. The last layer alone is the closest fit to the encoder's own training,
+# and the two below it keep more of the wording.
+_SENTENCE_LAYERS = 3
+
+
+class SentenceEncoder(torch.nn.Module, FromParams):
+    """Gives an `embedding` and, if asked, `word_vectors`. Reads the `slu_transformer` indexer.
+
+    # Parameters
+
+    model_name : A model on the Hugging Face Hub, or a folder. An archive needs neither to load.
+    """
+
+    def __init__(
+        self, model_name: str, for_words: bool = False, serialization_dir: Optional[str] = None
+    ) -> None:
+        super().__init__()
+        self.words = TransformerWords(model_name, serialization_dir=serialization_dir)
+        self._pooling = load_sentence_recipe(model_name, serialization_dir).pooling
+        depth = self.words.transformer.config.num_hidden_layers
+        used = 1 if self._pooling == "cls" else min(_SENTENCE_LAYERS, depth)
+        self._sentence_layers = list(range(depth + 1 - used, depth + 1))
+        # Higher layers lose what tells one word of a sentence from the next.
+        self._word_layers = list(range(depth // 2, 2 * depth // 3 + 1)) if for_words else []
+        self.layers = sorted({*self._sentence_layers, *self._word_layers})
+        self.requires_grad_(False).eval()
+
+    def train(self, mode: bool = True) -> "SentenceEncoder":
+        """It has no dropout while a network trains beside it."""
+        return super().train(False)
+
+    def forward(self, tensors: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
+        ids, mask = tensors["token_ids"], tensors["piece_mask"]
+        lengths = self.words.checked_lengths(tensors)
+        states = piece_states(self.words.transformer, ids, mask, lengths, self.layers)
+        return self.from_pieces(states, mask, *word_layout(tensors))
+
+    def from_pieces(
+        self, states: torch.Tensor, piece_mask: torch.Tensor | None, *layout: torch.Tensor
+    ) -> dict[str, torch.Tensor]:
+        """`states` has its `layers` side by side. Without a mask, there is no padding."""
+        width = self.words.get_output_dim()
+
+        def summed(vectors: torch.Tensor, layers: list[int]) -> torch.Tensor:
+            starts = [self.layers.index(layer) * width for layer in layers]
+            units = [normalize(vectors[..., start : start + width], dim=-1) for start in starts]
+            return normalize(sum(units[1:], units[0]), dim=-1)
+
+        if piece_mask is not None:
+            states = states * piece_mask.unsqueeze(-1)
+        pooled = states[:, 0] if self._pooling == "cls" else states.sum(dim=1)
+        named = {"embedding": summed(pooled, self._sentence_layers)}
+        if self._word_layers:
+            words, marks = by_word(states, *layout)
+            named["word_vectors"] = summed(words + marks, self._word_layers)
+        return named
+
+    def fingerprint(self) -> bytes:
+        """Equal for two that give the same vectors for the same pieces."""
+        config = self.words.transformer.config.to_diff_dict()
+        shape = {k: v for k, v in config.items() if k not in ("transformers_version", "dtype")}
+        settings = [shape, self._pooling, self._sentence_layers, self._word_layers]
+        digest = hashlib.sha256(json.dumps(settings, sort_keys=True, default=str).encode())
+        for weights in self.parameters():
+            digest.update(weights.detach().cpu().contiguous().numpy().data)
+        return digest.digest()

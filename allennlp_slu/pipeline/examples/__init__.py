@@ -1,0 +1,1 @@
+"""Learning from examples in closed form. docs/examples.md explains the method."""

@@ -1,0 +1,126 @@
+"""The stored examples, and the scores that they give a new utterance."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy
+
+from allennlp_slu.pipeline.arrays import packed, unpacked
+from allennlp_slu.pipeline.calibration.scope import unit
+from allennlp_slu.pipeline.examples.spelling import Spellings
+from allennlp_slu.pipeline.examples.tagger import Sentence, Tagger
+from allennlp_slu.pipeline.frame import NearExample
+from allennlp_slu.pipeline.network import Scores
+from allennlp_slu.pipeline.tag_chain import Floats
+
+# Part of the stored format. The share of a similarity that is spelling's, how fast the kernel
+# falls with it, and what the nearest example counts for beside the top score.
+SPELLING_SHARE, _SHARPNESS, _NEAREST_WEIGHT = 0.15, 2.0, 0.5
+_SHOWN_FOR_AN_INTENT = 3
+
+
+class Example(NamedTuple):
+    # Empty for a row that is not the user's: an intent's name, or a built-in unrelated utterance.
+    text: str
+    words: Sequence[str]
+    # Its columns of the weights. A row that is out of scope has none.
+    intents: Sequence[int]
+    file: str | None = None
+    line: int | None = None
+
+
+def kernel_of(similarities: Floats, out: Floats | None = None) -> Floats:
+    out = numpy.subtract(similarities, 1, out=out)
+    out *= _SHARPNESS
+    return numpy.exp(out, out=out)
+
+
+@dataclass(frozen=True)
+class Examples:
+    rows: Sequence[Example]
+    # The mean of the rows' embeddings, and each one's direction from there.
+    centre: Floats
+    vectors: Floats
+    # A model with no intents has one column, for being in scope. Shape: (num_rows, num_intents)
+    weights: Floats
+    # An intent's logit is its score, the top score and 1, times these. They are absent where a
+    # network scores the intents, or nothing does.
+    logit_weights: Floats | None = None
+    tagger: Tagger | None = None
+
+    @cached_property
+    def spellings(self) -> Spellings:
+        return Spellings([row.words for row in self.rows])
+
+    @cached_property
+    def members(self) -> list[list[int]]:
+        """The rows of each intent."""
+        members: list[list[int]] = [[] for _ in range(self.weights.shape[1])]
+        for number, row in enumerate(self.rows):
+            for intent in row.intents:
+                members[intent].append(number)
+        return members
+
+    def score(self, words: Sequence[str], scores: Scores) -> Scores:
+        """Adds what the examples say to a frozen encoder's vectors."""
+        assert scores.embedding is not None
+        vector = unit(scores.embedding - self.centre)
+        similarities = (1 - SPELLING_SHARE) * (self.vectors @ vector)
+        similarities += SPELLING_SHARE * self.spellings.cosines(words)
+        if self.tagger is not None and scores.word_vectors is not None:
+            logits = self.tagger.logits(Sentence(words, scores.word_vectors, vector))
+            scores = scores._replace(slots=logits, transitions=self.tagger.transitions)
+        scores = scores._replace(embedding=None, word_vectors=None, similarities=similarities)
+        return self.with_intents(scores, kernel_of(similarities) @ self.weights, similarities)
+
+    def with_intents(self, scores: Scores, by_intent: Floats, similarities: Floats) -> Scores:
+        top = int(by_intent.argmax())
+        nearest = similarities[self.members[top]].max(initial=0)
+        scores = scores._replace(familiarity=float(by_intent[top] + _NEAREST_WEIGHT * nearest))
+        if self.logit_weights is None:
+            return scores
+        own, of_top, bias = self.logit_weights
+        return scores._replace(intents=(own * by_intent + of_top * by_intent[top] + bias)[None])
+
+    def nearest(
+        self, similarities: Floats, intents: Sequence[int], names: Sequence[str]
+    ) -> list[NearExample]:
+        """A few for each of those intents, and the nearest of all if it is of another."""
+        order = [n for n in numpy.argsort(-similarities, kind="stable") if self.rows[n].text]
+        shown = {order[0]: (self.rows[order[0]].intents or [None])[0]} if order else {}
+        for intent in intents or [0]:
+            own = [number for number in order if intent in self.rows[number].intents]
+            shown |= dict.fromkeys(own[:_SHOWN_FOR_AN_INTENT], intent)
+        return [
+            NearExample(
+                (row := self.rows[number]).text,
+                None if (column := shown[number]) is None or not names else names[column],
+                min(float(similarities[number]), 1.0),
+                row.file,
+                row.line,
+            )
+            for number in order
+            if number in shown
+        ]
+
+    def to_bytes(self) -> bytes:
+        arrays = {} if self.tagger is None else self.tagger.to_arrays()
+        if self.logit_weights is not None:
+            arrays["logit_weights"] = self.logit_weights
+        rows = numpy.frombuffer(json.dumps(self.rows).encode(), numpy.uint8)
+        return packed(
+            rows=rows, centre=self.centre, vectors=self.vectors, weights=self.weights, **arrays
+        )
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> "Examples":
+        with unpacked(content, "file of examples") as arrays:
+            return cls(
+                [Example(*row) for row in json.loads(arrays["rows"].tobytes())],
+                *(arrays[name] for name in ("centre", "vectors", "weights")),
+                logit_weights=arrays.get("logit_weights"),
+                tagger=Tagger.from_arrays(arrays),
+            )

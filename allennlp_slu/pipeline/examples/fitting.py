@@ -1,0 +1,130 @@
+"""From embedded training rows to `Examples`, and to each row's left-out scores."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import PurePath
+from typing import cast
+
+import numpy
+import scipy.optimize
+
+from allennlp_slu.corpus.utterance import Utterance
+from allennlp_slu.pipeline.calibration.fitting import Scored
+from allennlp_slu.pipeline.calibration.scope import unit
+from allennlp_slu.pipeline.examples.examples import SPELLING_SHARE, Example, Examples, kernel_of
+from allennlp_slu.pipeline.examples.ridge import solve
+from allennlp_slu.pipeline.examples.spelling import Spellings
+from allennlp_slu.pipeline.examples.tagger import Sentence
+from allennlp_slu.pipeline.examples.tagger_fitting import fit_tagger
+from allennlp_slu.pipeline.network import Labels, Scores
+from allennlp_slu.pipeline.tag_chain import Floats
+
+RIDGE = 0.05
+# Rows whose spellings have this cosine are near-copies. At most so many leave with a row.
+_NEAR_COPY, _MOST_COPIES = 0.9, 30
+# What takes scores to logits, before a temperature is fitted. For several intents it is only a
+# start, at which an intent is taken if it has half of the top score.
+_FOR_ONE_INTENT, _FOR_SEVERAL = (14.0, 0.0, 0.0), (14.0, -7.0, 0.0)
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+
+
+def name_rows(intents: Iterable[str]) -> list[Utterance]:
+    """Each intent's name as one more example: `book_table` and `BookTable` are "book table"."""
+    texts = {name: re.sub(r"[\W_]+", " ", _CAMEL_HUMP.sub(" ", name)) for name in intents}
+    return [
+        Utterance(text.strip().lower(), intents=(name,))
+        for name, text in texts.items()
+        if any(map(str.isalpha, text))
+    ]
+
+
+def fit_examples(
+    labels: Labels, own: Scored, added: Scored, scope_only: bool = False
+) -> tuple[Examples, Scored]:
+    """`added` are rows that are not the user's. Also returns the left-out scores of the `own`.
+
+    With `scope_only`, a network gives the intents and the slots.
+    """
+    every = [*own, *added]
+    embeddings = numpy.array([scores.embedding for _, scores in every])
+    centre = embeddings.mean(axis=0)
+    vectors = unit(embeddings - centre)
+    rows = [_example(labels, row, number < len(own)) for number, (row, _) in enumerate(every)]
+    similarities, copies = _compared(rows, vectors, len(own))
+    taught = [
+        n for n, (row, _) in enumerate(every) if row.intents is not None or not labels.intents
+    ]
+
+    targets = numpy.zeros((len(taught), len(labels.intents) or 1), numpy.float32)
+    for target, number in zip(targets, taught, strict=True):
+        target[rows[number].intents] = 1
+    weights, by_intent = _solved(similarities, taught, targets, copies)
+    examples = Examples([rows[number] for number in taught], centre, vectors[taught], weights)
+    if labels.intents and not scope_only:
+        judged = [place for place, n in enumerate(taught) if n < len(own) and rows[n].intents]
+        fitted = _logit_weights(by_intent[taught][judged], targets[judged], labels.multi)
+        examples = replace(examples, logit_weights=fitted)
+
+    left_out = [Scores()] * len(own)
+    if labels.tags and not scope_only:
+        sentences = [
+            Sentence(row.word_texts, cast(Floats, scores.word_vectors), vector)
+            for (row, scores), vector in zip(own, vectors, strict=False)
+        ]
+        tagger, logits = fit_tagger(labels.tags, [row for row, _ in own], sentences, copies, RIDGE)
+        examples = replace(examples, tagger=tagger)
+        left_out = [Scores(slots=each, transitions=tagger.transitions) for each in logits]
+    for n, others in enumerate(similarities[: len(own)]):
+        others[copies[n]] = 0
+        left_out[n] = examples.with_intents(left_out[n], by_intent[n], others[taught])
+    return examples, [(row, scores) for (row, _), scores in zip(own, left_out, strict=True)]
+
+
+def _example(labels: Labels, row: Utterance, is_own: bool) -> Example:
+    in_scope = [] if row.intents == () else [0]
+    intents = labels.indices_of(row.intents or ()) if labels.intents else in_scope
+    place = () if row.place is None else (PurePath(row.place.file).name, row.place.line)
+    return Example(row.text if is_own else "", row.word_texts, intents, *place)
+
+
+def _compared(rows: Sequence[Example], vectors: Floats, own: int) -> tuple[Floats, list[list[int]]]:
+    """All the similarities, and for each row itself and then the user's near-copies of it."""
+    spellings = Spellings([row.words for row in rows])
+    similarities, copies = vectors @ ((1 - SPELLING_SHARE) * vectors.T), []
+    for number, row in enumerate(rows):
+        cosines = spellings.cosines(row.words)
+        similarities[number] += SPELLING_SHARE * cosines
+        near = sorted(numpy.flatnonzero(cosines[:own] >= _NEAR_COPY), key=lambda n: -cosines[n])
+        copies.append([number, *(int(n) for n in near[:_MOST_COPIES] if n != number)])
+    return similarities, copies
+
+
+def _solved(
+    similarities: Floats, taught: list[int], targets: Floats, copies: list[list[int]]
+) -> tuple[Floats, Floats]:
+    """The weights of the rows that teach intents, and every row's scores without its own help."""
+    places = {number: place for place, number in enumerate(taught)}
+    folds = (([places[n]], [places[each] for each in copies[n] if each in places]) for n in taught)
+    kernel = similarities[numpy.ix_(taught, taught)]
+    weights, left_out = solve(kernel_of(kernel, out=kernel), targets, RIDGE, folds)
+    others = [number for number in range(len(similarities)) if number not in places]
+    by_intent = numpy.empty((len(similarities), targets.shape[1]), numpy.float32)
+    by_intent[taught] = left_out
+    by_intent[others] = kernel_of(similarities[numpy.ix_(others, taught)]) @ weights
+    return weights, by_intent
+
+
+def _logit_weights(left_out: Floats, targets: Floats, multi: bool) -> Floats:
+    """For several intents: a logistic regression on the left-out scores."""
+    if not multi:
+        return numpy.array(_FOR_ONE_INTENT)
+    tops = numpy.broadcast_to(left_out.max(axis=1, keepdims=True), left_out.shape)
+    features = numpy.stack([left_out, tops, numpy.ones_like(tops)], axis=-1).reshape(-1, 3)
+    signed = features * (2.0 * targets.reshape(-1, 1) - 1).astype(float)
+
+    def cost(weights: Floats) -> tuple[float, Floats]:
+        losses, drift = numpy.logaddexp(0, -signed @ weights), (weights - _FOR_SEVERAL) / 3
+        return losses.sum() + drift @ drift / 2, numpy.expm1(-losses) @ signed + drift / 3
+
+    return scipy.optimize.minimize(cost, _FOR_SEVERAL, jac=True, method="L-BFGS-B").x

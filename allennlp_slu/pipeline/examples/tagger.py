@@ -1,0 +1,94 @@
+"""Scores a word's tags by its likeness to the examples' words, in their surroundings."""
+
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy
+import regex
+from numpy.typing import NDArray
+
+from allennlp_slu.pipeline.calibration.scope import unit
+from allennlp_slu.pipeline.tag_chain import Floats, Transitions
+
+# Part of the stored format: what each counts for, where the word's own vector counts for 1.
+_BEFORE, _AFTER, _SHAPE = 0.25, 0.15, 0.05
+_KINDS = regex.compile(r"(\p{Lu}+)|([\p{L}\p{M}--\p{Lu}]+)|(\p{N}+)", regex.VERSION1)
+
+
+def _shape(word: str) -> int:
+    """The same for `B12` and `AF7`: a run of capitals, of other letters or of digits is one."""
+    return zlib.crc32(_KINDS.sub(lambda run: " Aa0"[run.lastindex], word).encode(errors="replace"))
+
+
+class Sentence(NamedTuple):
+    words: Sequence[str]
+    # Shape: (num_words, dim)
+    word_vectors: Floats
+    # Centred, and of length 1. Shape: (dim,)
+    vector: Floats
+
+
+class WordTable(NamedTuple):
+    """Some sentences' words end to end, with an edge before, between and after the sentences."""
+
+    # The last column marks an edge. Shape: (num_words + num_sentences + 1, dim + 1)
+    vectors: Floats
+    # Shape: (num_sentences, dim)
+    sentences: Floats
+    # Each word's sentence and shape.
+    owners: NDArray[numpy.integer]
+    shapes: NDArray[numpy.integer]
+
+    @classmethod
+    def of(cls, sentences: Sequence[Sentence], centre: Floats) -> "WordTable":
+        owners = numpy.repeat(numpy.arange(len(sentences)), [len(s.words) for s in sentences])
+        vectors = numpy.zeros((len(owners) + len(sentences) + 1, len(centre) + 1), numpy.float32)
+        vectors[:, -1] = 1
+        rows = numpy.arange(len(owners)) + owners + 1
+        vectors[rows, :-1] = unit(numpy.concatenate([s.word_vectors for s in sentences]) - centre)
+        vectors[rows, -1] = 0
+        shapes = numpy.array([_shape(word) for each in sentences for word in each.words])
+        return cls(vectors, numpy.stack([each.vector for each in sentences]), owners, shapes)
+
+    def kernel(self, basis: "WordTable") -> Floats:
+        """Shape: (num_words, the basis's num_words)"""
+        cosines = (basis.vectors @ self.vectors.T).T
+        near = cosines[1:-1, 1:-1] + _BEFORE * cosines[:-2, :-2] + _AFTER * cosines[2:, 2:]
+        rows, columns = (numpy.arange(len(each.owners)) + each.owners for each in (self, basis))
+        sentences = (self.sentences @ basis.sentences.T)[:, basis.owners][self.owners]
+        near = near[rows][:, columns]
+        near += numpy.float32(_SHAPE) * (self.shapes[:, None] == basis.shapes)
+        # The second factor lets a word's meaning depend on the kind of sentence.
+        total = 1 + _BEFORE + _AFTER + _SHAPE
+        return numpy.exp(near / total - 1) * (2 + sentences) / 3
+
+
+@dataclass(frozen=True)
+class Tagger:
+    # The mean of the examples' word vectors.
+    centre: Floats
+    basis: WordTable
+    # Shape: (the basis's num_words, num_tags)
+    weights: Floats
+    transitions: Transitions
+
+    def logits(self, sentence: Sentence) -> Floats:
+        return WordTable.of([sentence], self.centre).kernel(self.basis) @ self.weights
+
+    def to_arrays(self) -> dict[str, Any]:
+        arrays = {"centre": self.centre, "weights": self.weights}
+        arrays |= self.basis._asdict() | self.transitions._asdict()
+        return {f"tagger_{name}": array for name, array in arrays.items()}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Any]) -> "Tagger | None":
+        def read(*names: str) -> list[Any]:
+            return [arrays[f"tagger_{name}"] for name in names]
+
+        if "tagger_weights" not in arrays:
+            return None
+        centre, weights = read("centre", "weights")
+        basis, transitions = read(*WordTable._fields), read(*Transitions._fields)
+        return cls(centre, WordTable(*basis), weights, Transitions(*transitions))

@@ -1,0 +1,92 @@
+"""Fits the `Tagger`, with a word as a row and its tag as the target."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy
+from more_itertools import chunked
+
+from allennlp_slu.corpus.tags import tags_from_slots
+from allennlp_slu.corpus.utterance import Utterance
+from allennlp_slu.pipeline.examples.ridge import solve, solve_in_basis
+from allennlp_slu.pipeline.examples.tagger import Sentence, Tagger, WordTable
+from allennlp_slu.pipeline.tag_chain import Floats, Transitions
+from allennlp_slu.pipeline.training_texts import text_hash
+
+# An answer compares each of its words with each of these.
+MOST_BASIS_WORDS = 3000
+_SENTENCES_AT_ONCE = 200
+# What takes scores to logits, beside the transitions.
+_SCALE = 25.0
+# A word that begins a slot is some evidence for going on with one of its kind, and the reverse.
+_SHARED = 0.4
+# Least squares favours the frequent tags, so targets are divided by this power of the frequency.
+_RARITY = 0.1
+
+
+def fit_tagger(
+    tags: Sequence[str],
+    rows: Sequence[Utterance],
+    sentences: Sequence[Sentence],
+    copies: Sequence[Sequence[int]],
+    ridge: float,
+) -> tuple[Tagger, list[Floats]]:
+    """Also returns each row's logits, with the row and its `copies` left out."""
+    index = {tag: number for number, tag in enumerate(tags)}
+    paths = {
+        number: [index[tag] for tag in tags_from_slots(row)]
+        for number, row in enumerate(rows)
+        if row.slots is not None
+    }
+    ends = numpy.cumsum([0, *map(len, paths.values())]).tolist()
+    words = {number: range(*span) for number, span in zip(paths, pairwise(ends), strict=True)}
+    centre = sum(sentences[number].word_vectors.sum(axis=0) for number in paths) / ends[-1]
+    chosen = _basis_rows(paths, rows)
+    basis = WordTable.of([sentences[number] for number in chosen], centre)
+    kernel = numpy.empty((ends[-1], len(basis.owners)), numpy.float32)
+    for some in chunked(paths, _SENTENCES_AT_ONCE):
+        table = WordTable.of([sentences[number] for number in some], centre)
+        kernel[words[some[0]].start : words[some[-1]].stop] = table.kernel(basis)
+
+    targets = _targets(tags, numpy.concatenate([*paths.values()]))
+    folds = ((words[n], [w for each in copies[n] for w in words.get(each, ())]) for n in paths)
+    if len(chosen) == len(paths):
+        weights, left_out = solve(kernel, targets, ridge, folds)
+    else:
+        in_basis = [word for number in chosen for word in words[number]]
+        weights, left_out = solve_in_basis(kernel, in_basis, targets, ridge, folds)
+    tagger = Tagger(centre, basis, weights, _transitions([*paths.values()], len(tags)))
+    return tagger, [
+        left_out[words[number]] if number in words else tagger.logits(sentence)
+        for number, sentence in enumerate(sentences)
+    ]
+
+
+def _basis_rows(paths: dict[int, list[int]], rows: Sequence[Utterance]) -> list[int]:
+    """All, if they fit. Else each tag gets its first row, then its second, and so on."""
+    seen, turns = Counter[int](), {}
+    for number in sorted(paths, key=lambda number: text_hash(rows[number].text)):
+        seen.update(set(paths[number]))
+        turns[number] = min(seen[tag] for tag in paths[number])
+    order = sorted(turns, key=turns.__getitem__)
+    sizes = numpy.cumsum([len(paths[number]) for number in order])
+    return sorted(order[: max((sizes <= MOST_BASIS_WORDS).sum(), 1)])
+
+
+def _targets(tags: Sequence[str], gold: Sequence[int]) -> Floats:
+    kinds = numpy.unique([tag[2:] for tag in tags], return_inverse=True)[1]
+    shares = numpy.maximum(numpy.eye(len(tags)), _SHARED * (kinds[:, None] == kinds))
+    counts = numpy.bincount(gold, minlength=len(tags)).clip(min=1)
+    return (_SCALE * shares * (counts / counts.mean()) ** -_RARITY).astype(numpy.float32)[gold]
+
+
+def _transitions(paths: Sequence[Sequence[int]], num_tags: int) -> Transitions:
+    """How much likelier each tag is after another than anywhere, as a logarithm."""
+    shares = numpy.bincount(numpy.concatenate(paths), minlength=num_tags).clip(min=1.0)
+    shares /= shares.sum()
+    counts = numpy.tile(shares, (num_tags, 1))
+    for path in paths:
+        numpy.add.at(counts, (path[:-1], path[1:]), 1)
+    between = numpy.log(counts / counts.sum(axis=1, keepdims=True) / shares)
+    return Transitions(between, numpy.zeros(num_tags), numpy.zeros(num_tags))

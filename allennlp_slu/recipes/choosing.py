@@ -1,0 +1,68 @@
+"""Chooses between the examples and fine-tuning. docs/examples.md has the dev scores behind it."""
+
+from typing import NamedTuple
+
+from allennlp_slu.errors import SluError
+from allennlp_slu.pipeline.examples.limits import check_size, excess
+from allennlp_slu.pipeline.examples.sentence_encoders import sentence_recipe
+from allennlp_slu.recipes.settings import ENGLISH, MULTILINGUAL, Profile
+
+AUTO, EXAMPLES, FINE_TUNE = METHODS = "auto", "examples", "fine-tune"
+_MOST_ROWS_WITH_SLOTS = 500
+_MOST_ROWS_WITH_SEVERAL_INTENTS = 500
+_MOST_ROWS_AN_INTENT = 50
+
+
+class Wishes(NamedTuple):
+    """The options of `train` and `init` that shape the model."""
+
+    method: str = AUTO
+    encoder: str | None = None
+    epochs: int | None = None
+    language: str | None = None
+    contrastive_steps: int | None = None
+
+    def check(self) -> None:
+        if self.method not in METHODS:
+            raise SluError(f"--method is one of {', '.join(METHODS)}, and not {self.method!r}.")
+        for flag, count in (
+            ("--epochs", self.epochs),
+            ("--contrastive-steps", self.contrastive_steps),
+        ):
+            if count is not None and (type(count) is not int or count < 1):
+                raise SluError(f"{flag} must be at least 1, and a whole number, not {count!r}.")
+        if self.epochs and (self.method == EXAMPLES or self.contrastive_steps):
+            raise SluError("--epochs is for fine-tuning. Learning from examples has no epochs.")
+        if self.contrastive_steps and self.method == FINE_TUNE:
+            raise SluError("--contrastive-steps is for --method examples.")
+
+
+class Choice(NamedTuple):
+    from_examples: bool
+    # Why, if the user did not say.
+    reason: str | None = None
+
+
+def choose_method(wishes: Wishes, profile: Profile, encoder: str) -> Choice:
+    size = profile.distinct_rows, profile.intents, profile.tagged_words
+    if wishes.method == EXAMPLES or wishes.contrastive_steps:
+        check_size(*size)
+        return Choice(True)
+    if wishes.method == FINE_TUNE or wishes.epochs:
+        return Choice(False)
+    if (too_much := excess(*size)) is not None:
+        return Choice(False, too_much)
+    if encoder not in (ENGLISH, MULTILINGUAL) and sentence_recipe(encoder) is None:
+        return Choice(False, "the encoder was not trained to embed sentences")
+    rows, each = profile.distinct_rows, profile.distinct_rows / max(profile.intents, 1)
+    if profile.slots:
+        return _by_size(rows, _MOST_ROWS_WITH_SLOTS, "utterances with slots")
+    if profile.most_intents > 1:
+        return _by_size(rows, _MOST_ROWS_WITH_SEVERAL_INTENTS, "utterances with several intents")
+    return _by_size(round(each), _MOST_ROWS_AN_INTENT, "utterances an intent")
+
+
+def _by_size(count: int, most: int, noun: str) -> Choice:
+    if count > most:
+        return Choice(False, f"it is the more accurate past {most} {noun}, and there are {count:,}")
+    return Choice(True, f"fine-tuning gains little up to {most} {noun}, and there are {count:,}")

@@ -1,0 +1,92 @@
+"""The last step of fine-tuning: confidences, a threshold and, on little data, the final epochs."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from allennlp.models.archival import Archive
+
+from allennlp_slu.compat.console import say
+from allennlp_slu.corpus.splits import rejoined
+from allennlp_slu.corpus.utterance import Corpus, Utterance
+from allennlp_slu.pipeline.calibration.calibration import Calibration
+from allennlp_slu.pipeline.calibration.fitting import (
+    Scored,
+    fit_calibration,
+    fit_temperatures,
+    reference_rows,
+    scored,
+    with_example_scope,
+)
+from allennlp_slu.pipeline.evaluation import Answer
+from allennlp_slu.pipeline.examples.left_out import LeftOut
+from allennlp_slu.pipeline.training_texts import TrainingTexts
+from allennlp_slu.predictors.torch_network import answerer_of
+from allennlp_slu.training.example_learning import for_calibration, learn_examples, learnable
+from allennlp_slu.training.final_epochs import train_final_epochs
+from allennlp_slu.training.progress import describe_calibration
+from allennlp_slu.training.storing import calibration_metrics, store_pipeline
+
+
+def calibrate(
+    archive: Archive,
+    config: Mapping[str, Any],
+    training: list[Utterance],
+    validation: list[Utterance],
+    folder: Path,
+) -> dict[str, float]:
+    """Stores the calibration and gives it to the model. Returns figures for metrics.json."""
+    model, reader, dev_reader = (
+        archive.model,
+        archive.dataset_reader,
+        archive.validation_dataset_reader,
+    )
+    training, validation = training[: reader.max_instances], validation[: dev_reader.max_instances]
+    rows = scored(answerer_of(model, dev_reader), validation)
+    paths = config["train_data_path"], config["validation_data_path"]
+    ends_on_all = (
+        model.sentence_encoder is not None
+        and config["trainer"].get("final_epochs")
+        and rejoined(*paths)[1] is None
+    )
+    if model.sentence_encoder is None:
+        references = reference_rows(answerer_of(model, reader), training)
+        share = model.calibration_options.out_of_scope_share
+        fitted = fit_calibration(model.pipeline.labels, rows, *references, share)
+    else:
+        fitted, rows = _from_examples(archive, training, rows, joins=bool(ends_on_all))
+    model.pipeline = replace(model.pipeline, calibration=fitted)
+    answers = [Answer(gold, model.pipeline.decode(gold, scores)) for gold, scores in rows]
+    say(describe_calibration(answers, fitted.threshold, warns=model.sentence_encoder is None))
+    if ends_on_all:
+        every = [*training, *validation]
+        say(f"Ending with all {len(every):,} rows, those that were set aside included.")
+        train_final_epochs(config, archive, every, folder)
+        model.pipeline = replace(model.pipeline, left_out=LeftOut.of(rows))
+        texts = TrainingTexts.fit(Corpus(every, []))
+        reader.pipeline = replace(reader.pipeline, training_texts=texts)
+    store_pipeline(model, reader, str(folder))
+    return calibration_metrics(answers, fitted)
+
+
+def _from_examples(
+    archive: Archive, training: list[Utterance], validation: Scored, joins: bool
+) -> tuple[Calibration, Scored]:
+    """The validation rows come back with their familiarity. If `joins`, they become examples."""
+    model, reader = archive.model, archive.dataset_reader
+    rows = [*training, *(row for row, _ in validation if joins)]
+    left_out = learn_examples(model, reader, learnable(model, reader, rows))
+    if joins:
+        known = {row.text: scores.familiarity for row, scores in left_out}
+        validation = [
+            (row, scores._replace(embedding=None, familiarity=known[row.text]))
+            for row, scores in validation
+        ]
+    else:
+        validation = [(row, model.pipeline.completed(row, scores)) for row, scores in validation]
+    labels, share = model.pipeline.labels, model.calibration_options.out_of_scope_share
+    unseen = left_out if joins else for_calibration(left_out, validation)
+    return with_example_scope(
+        fit_temperatures(labels, validation), labels, unseen, share
+    ), validation
