@@ -91,7 +91,7 @@ def _summary(choice: Choice, settings: Mapping[str, Any]) -> str:
     if choice.from_examples:
         method, other = (
             f"{EXAMPLES}, over {settings['encoder']}",
-            f" --method {FINE_TUNE} overrules that.",
+            f"\nTo overrule that, add --method {FINE_TUNE}.",
         )
     return f"method {method}." + (f"\nWhy: {choice.reason}.{other}" if choice.reason else "")
 

@@ -37,7 +37,8 @@ def _database() -> Iterator[sqlite3.Connection]:
 
 def recall(keys: Iterable[bytes]) -> dict[bytes, bytes]:
     """Those that are there, and whole."""
-    query, found = "SELECT checksum, content FROM results WHERE key = ?", {}
+    query = "SELECT checksum, content FROM results WHERE key = ?"
+    found: dict[bytes, bytes] = {}
     try:
         with _database() as database:
             for key in keys:

@@ -39,7 +39,7 @@ class SluTrainModel(TrainModel):
     """
 
     # What calibration needs. It is read at the start, since the files may be edited meanwhile.
-    _rows: list[list[Utterance]]
+    _rows: tuple[list[Utterance], list[Utterance]]
     _config: dict[str, Any]
 
     @classmethod
@@ -55,7 +55,7 @@ class SluTrainModel(TrainModel):
         config = params.duplicate().params
         run = super().from_params(params, **extras)
         if run._calibrates():
-            run._rows = [rows_of(config, split) for split in ("train", "validation")]
+            run._rows = rows_of(config, "train"), rows_of(config, "validation")
             run._config = config
         return run
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import torch
 from allennlp.common import Params
+from allennlp.common.checks import ConfigurationError
 from allennlp.common.util import int_to_device
 from allennlp.training import GradientDescentTrainer, Trainer
 from allennlp.training.callbacks import ConsoleLoggerCallback, TrainerCallback

@@ -158,3 +158,5 @@ def test_a_note_under_an_unnamed_column_is_reported(tmp_path, caplog):
     path.write_text("text,intent,\nyes,affirm,was greet\nok,affirm,\n")
     assert [row.intents for row in read_utterances(path)] == [("affirm",)] * 2
     assert "line 2: the column with no name is not used" in caplog.text
+    path.write_text("text,intent,\nyes,affirm,\nno,deny,was greet\n")
+    assert [row.intents for row in read_utterances(path)] == [("affirm",), ("deny",)]

@@ -95,7 +95,7 @@ _SMOOTHING = 0.02
 _LEFT_OUT_SHARE = 0.05
 # Familiarity has one scale for all data, so the line can be kept between these. Rows made from a
 # template would put it above any new wording, and one row an intent below any noise.
-_FAMILIARITY_BOUNDS = 0.3, 0.65
+_FAMILIARITY_BOUNDS = 0.35, 0.55
 
 
 def fit_scope(
@@ -123,7 +123,7 @@ def fit_scope(
 
 def example_midpoint(inside: Floats) -> float:
     """The strangeness above which to abstain, given that of in-scope rows."""
-    return -numpy.quantile(-inside, _LEFT_OUT_SHARE).clip(*_FAMILIARITY_BOUNDS)
+    return -float(numpy.clip(numpy.quantile(-inside, _LEFT_OUT_SHARE), *_FAMILIARITY_BOUNDS))
 
 
 def distance_midpoint(inside: Floats, right: Floats, unrelated: Floats) -> float:
@@ -134,7 +134,7 @@ def distance_midpoint(inside: Floats, right: Floats, unrelated: Floats) -> float
         # in ten unrelated utterances are turned away, but gives up few right answers for that.
         affordable = numpy.quantile(right, 1 - min(_ABSTAINED_SHARE + 2 / len(right), 0.1))
         midpoint = min(midpoint, max(numpy.quantile(unrelated, 0.1), affordable))
-    return midpoint
+    return float(midpoint)
 
 
 def moved_by_outsiders(

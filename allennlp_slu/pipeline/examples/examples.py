@@ -19,6 +19,8 @@ from allennlp_slu.pipeline.tag_chain import Floats
 # Part of the stored format. The share of a similarity that is spelling's, how fast the kernel
 # falls with it, and what the nearest example counts for beside the top score.
 SPELLING_SHARE, _SHARPNESS, _NEAREST_WEIGHT = 0.15, 2.0, 0.5
+# A score is like a probability above this, and like noise below it.
+_NOISE = 0.08
 _SHOWN_FOR_AN_INTENT = 3
 
 
@@ -38,6 +40,14 @@ def kernel_of(similarities: Floats, out: Floats | None = None) -> Floats:
     return numpy.exp(out, out=out)
 
 
+def logit_terms(scores: Floats) -> Floats:
+    """For `(num_rows, num_intents)` scores: a soft logarithm, the score, its row's top, and 1."""
+    terms = numpy.ones((*scores.shape, 4))
+    terms[..., 0], terms[..., 1] = numpy.arcsinh(scores / _NOISE), scores
+    terms[..., 2] = scores.max(axis=1, keepdims=True)
+    return terms
+
+
 @dataclass(frozen=True)
 class Examples:
     rows: Sequence[Example]
@@ -46,8 +56,7 @@ class Examples:
     vectors: Floats
     # A model with no intents has one column, for being in scope. Shape: (num_rows, num_intents)
     weights: Floats
-    # An intent's logit is its score, the top score and 1, times these. They are absent where a
-    # network scores the intents, or nothing does.
+    # Of the `logit_terms`. They are absent where a network scores the intents, or nothing does.
     logit_weights: Floats | None = None
     tagger: Tagger | None = None
 
@@ -82,8 +91,7 @@ class Examples:
         scores = scores._replace(familiarity=float(by_intent[top] + _NEAREST_WEIGHT * nearest))
         if self.logit_weights is None:
             return scores
-        own, of_top, bias = self.logit_weights
-        return scores._replace(intents=(own * by_intent + of_top * by_intent[top] + bias)[None])
+        return scores._replace(intents=logit_terms(by_intent[None]) @ self.logit_weights)
 
     def nearest(
         self, similarities: Floats, intents: Sequence[int], names: Sequence[str]
@@ -120,7 +128,7 @@ class Examples:
         with unpacked(content, "file of examples") as arrays:
             return cls(
                 [Example(*row) for row in json.loads(arrays["rows"].tobytes())],
-                *(arrays[name] for name in ("centre", "vectors", "weights")),
+                **{name: arrays[name] for name in ("centre", "vectors", "weights")},
                 logit_weights=arrays.get("logit_weights"),
                 tagger=Tagger.from_arrays(arrays),
             )

@@ -12,7 +12,13 @@ import scipy.optimize
 from allennlp_slu.corpus.utterance import Utterance
 from allennlp_slu.pipeline.calibration.fitting import Scored
 from allennlp_slu.pipeline.calibration.scope import unit
-from allennlp_slu.pipeline.examples.examples import SPELLING_SHARE, Example, Examples, kernel_of
+from allennlp_slu.pipeline.examples.examples import (
+    SPELLING_SHARE,
+    Example,
+    Examples,
+    kernel_of,
+    logit_terms,
+)
 from allennlp_slu.pipeline.examples.ridge import solve
 from allennlp_slu.pipeline.examples.spelling import Spellings
 from allennlp_slu.pipeline.examples.tagger import Sentence
@@ -25,7 +31,7 @@ RIDGE = 0.05
 _NEAR_COPY, _MOST_COPIES = 0.9, 30
 # What takes scores to logits, before a temperature is fitted. For several intents it is only a
 # start, at which an intent is taken if it has half of the top score.
-_FOR_ONE_INTENT, _FOR_SEVERAL = (14.0, 0.0, 0.0), (14.0, -7.0, 0.0)
+_FOR_ONE_INTENT, _FOR_SEVERAL = (3.6, 0.0, 0.0, 0.0), (0.0, 14.0, -7.0, 0.0)
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 
@@ -119,9 +125,7 @@ def _logit_weights(left_out: Floats, targets: Floats, multi: bool) -> Floats:
     """For several intents: a logistic regression on the left-out scores."""
     if not multi:
         return numpy.array(_FOR_ONE_INTENT)
-    tops = numpy.broadcast_to(left_out.max(axis=1, keepdims=True), left_out.shape)
-    features = numpy.stack([left_out, tops, numpy.ones_like(tops)], axis=-1).reshape(-1, 3)
-    signed = features * (2.0 * targets.reshape(-1, 1) - 1).astype(float)
+    signed = (logit_terms(left_out) * (2 * targets[..., None] - 1)).reshape(-1, len(_FOR_SEVERAL))
 
     def cost(weights: Floats) -> tuple[float, Floats]:
         losses, drift = numpy.logaddexp(0, -signed @ weights), (weights - _FOR_SEVERAL) / 3

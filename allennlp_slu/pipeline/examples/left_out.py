@@ -45,7 +45,7 @@ class LeftOut:
 
     def by_key(self) -> dict[int, Scores]:
         with unpacked(self.content, "file of left-out scores") as arrays:
-            logits = {
+            logits: dict[str, Any] = {
                 name: numpy.split(arrays[name].astype(numpy.float32), arrays[f"{name}_ends"])
                 for name in _LOGITS
                 if name in arrays

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from allennlp_slu.corpus.utterance import Utterance
 from allennlp_slu.errors import DataError
+from allennlp_slu.pipeline.evaluation import span_of
 
 MOST_ROWS, MOST_INTENTS, MOST_TAGGED_WORDS = 10_000, 2_000, 100_000
 
@@ -12,7 +13,7 @@ def distinct(rows: Iterable[Utterance]) -> list[Utterance]:
     """A row that is repeated, labels and all, teaches no more than it does once."""
     first: dict[object, Utterance] = {}
     for row in rows:
-        spans = row.slots and tuple((s.name, s.role, s.start, s.end) for s in row.slots)
+        spans = None if row.slots is None else tuple(map(span_of, row.slots))
         first.setdefault((row.text, row.words, row.intents, spans), row)
     return list(first.values())
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy
 from more_itertools import chunked
@@ -49,7 +49,7 @@ def fit_tagger(
         table = WordTable.of([sentences[number] for number in some], centre)
         kernel[words[some[0]].start : words[some[-1]].stop] = table.kernel(basis)
 
-    targets = _targets(tags, numpy.concatenate([*paths.values()]))
+    targets = _targets(tags, [*chain(*paths.values())])
     folds = ((words[n], [w for each in copies[n] for w in words.get(each, ())]) for n in paths)
     if len(chosen) == len(paths):
         weights, left_out = solve(kernel, targets, ridge, folds)

@@ -87,9 +87,9 @@ def _utterances(header: Row, rows: Iterable[Row], options: ReadOptions) -> Itera
     width = max(index for index, name in names.items() if name.strip()) + 1
     names = _up_to(width, names)
     # A cell under an unnamed column is a note, unless a stray separator pushed it there. The label
-    # tells which: it is then a piece of the text, and no row without such a cell has it.
+    # is then a piece of the text, which no row without such a cell has, and the cell is the label.
     unnamed = range(width, max(header[1]) + 1 if "intent" in columns else 0)
-    noted, plain_labels = {}, set()
+    noted, plain_labels = {}, set[str]()
     for place, cells in rows:
         if not "".join(cells.values()).strip():
             continue
@@ -108,9 +108,9 @@ def _utterances(header: Row, rows: Iterable[Row], options: ReadOptions) -> Itera
             intents = (checked_label(row["intent"], "the label"),) if "intent" in row else None
             split = checked_label(row["split"], "the split") if "split" in row else None
         if beyond:
-            noted[place] = intents
+            noted[place] = row["intent"], cells[beyond[0]].strip()
         else:
-            plain_labels.add(intents)
+            plain_labels.update(intents or ())
         yield Utterance(
             marked.text,
             intents=intents,
@@ -119,7 +119,8 @@ def _utterances(header: Row, rows: Iterable[Row], options: ReadOptions) -> Itera
             place=place,
             split=split,
         )
-    for place, intents in noted.items():
-        if intents not in plain_labels:
+    for place, (label, note) in noted.items():
+        is_prose = " " in note and " " not in label and note not in plain_labels
+        if label.strip() not in plain_labels and not is_prose:
             raise DataError(f"{place}: {_BEYOND}")
         notices.unused(place, "the column with no name")

@@ -1,0 +1,37 @@
+"""The small data sets that the benchmarks share, as rows of JSON Lines. They need SLU_DATA_DIR."""
+
+import json
+import os
+import random
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from allennlp_slu.corpus.sources import read_utterances
+
+DATA = Path(os.environ.get("SLU_DATA_DIR", "."))
+Rows = list[dict[str, Any]]
+
+
+def rows(source: str, slots: bool = True) -> Rows:
+    """`source` is named data, or a path in SLU_DATA_DIR."""
+    name = source if "://" in source else str(DATA / source)
+    found = [row.to_json() for row in read_utterances(name, out_of_scope_label="NO_NODES_DETECTED")]
+    return found if slots else [{k: v for k, v in row.items() if k != "slots"} for row in found]
+
+
+def in_scope(every: Rows) -> Rows:
+    return [row for row in every if row["intents"]]
+
+
+def sample(every: Rows, count: int) -> Rows:
+    return random.Random(0).sample(every, count)
+
+
+def shots(every: Rows, count: int) -> Rows:
+    """The first so many of each intent."""
+    seen, kept = Counter[str](), []
+    for row in in_scope(every):
+        seen[key := json.dumps(row["intents"])] += 1
+        kept += [row] * (seen[key] <= count)
+    return kept
