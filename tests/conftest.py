@@ -2,6 +2,7 @@ import functools
 import gc
 import os
 import shutil
+from unittest import mock
 
 # Before transformers is imported, which reads it once.
 os.environ["HF_HUB_OFFLINE"] = "1"
@@ -15,6 +16,7 @@ from tests import tiny
 from tests.running import train
 
 os.environ["SLU_DATA_DIR"] = str(tiny.ROOT / "fixtures/benchmarks")
+_USERS_CACHE = os.environ.get("XDG_CACHE_HOME", "")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 register_components()
@@ -26,6 +28,16 @@ gc.set_threshold(50_000)
 @pytest.fixture(scope="session")
 def bert(tmp_path_factory):
     return tiny.save_bert(tmp_path_factory.mktemp("bert"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="session")
+def sentence_bert(tmp_path_factory):
+    return tiny.as_sentence_encoder(tiny.save_bert(tmp_path_factory.mktemp("sentence_bert")))
 
 
 @pytest.fixture(scope="session")
@@ -67,6 +79,7 @@ def phoneme_encoder(bert, tmp_path_factory):
 @pytest.fixture(scope="module")
 def browser():
     names = ("chromium", "chromium-browser", "google-chrome")
-    with sync_playwright() as playwright:
+    # Playwright keeps its own browser in the user's cache.
+    with mock.patch.dict(os.environ, XDG_CACHE_HOME=_USERS_CACHE), sync_playwright() as playwright:
         executable = next(filter(None, map(shutil.which, names)), None)
         yield playwright.chromium.launch(executable_path=executable)

@@ -1,4 +1,4 @@
-"""Adds the current format's archive or export to fixtures/, if missing, with its answers."""
+"""Adds the current format's archives and exports to fixtures/, if missing, with their answers."""
 
 import contextlib
 import json
@@ -22,8 +22,6 @@ INPUTS = [
 
 
 def main():
-    archive = tiny.ROOT / f"fixtures/archives/v{FORMAT_VERSION}"
-    export = tiny.ROOT / f"fixtures/exports/v{EXPORT_VERSION}"
     # Relative paths, so that the stored config says nothing about where it was made.
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
         rows = tiny.read_jsonl(tiny.SAMPLE / "dev.jsonl")
@@ -40,12 +38,30 @@ def main():
         }"""
         shutil.copy(tiny.ROOT / "fixtures/formats/rasa_project/data/nlu.yml", ".")
         train(tiny.shrunk("quickstart.jsonnet", encoder, parser, changes), Path("run"))
-        if not archive.exists():
-            archive.mkdir()
-            write_answers(shutil.copy("run/model.tar.gz", archive), archive)
-        if not export.exists():
-            assert slu_command("export", "run", "-o", export).code == 0
-            write_answers(export, export)
+        store("run", "")
+        tiny.as_sentence_encoder(encoder, prefix="on ")
+        for kind, fields in {
+            "_examples": "method:: 'examples'",
+            "_little_data": "epochs:: 1",
+        }.items():
+            config = f"""(import 'allennlp_slu/recipe.libsonnet') + {{
+              encoder:: 'encoder', slots:: true, decoder:: 'linear', little_data:: true, {fields},
+              train_data_path: 'train.jsonl#not-set-aside', test_data_path: null,
+              validation_data_path: 'train.jsonl#set-aside',
+            }}"""
+            train(config, Path(kind))
+            store(kind, kind)
+
+
+def store(run, kind):
+    archive = tiny.ROOT / f"fixtures/archives/v{FORMAT_VERSION}{kind}"
+    export = tiny.ROOT / f"fixtures/exports/v{EXPORT_VERSION}{kind}"
+    if not archive.exists():
+        archive.mkdir()
+        write_answers(shutil.copy(Path(run, "model.tar.gz"), archive), archive)
+    if not export.exists():
+        assert slu_command("export", run, "-o", export).code == 0
+        write_answers(export, export)
 
 
 def write_answers(path, target):

@@ -49,7 +49,7 @@ def link(kind, target):
     return member
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+@pytest.mark.parametrize("version", [*range(1, FORMAT_VERSION + 1), "3_examples", "3_little_data"])
 def test_every_released_format_still_gives_its_answers(version):
     folder = tiny.ROOT / f"fixtures/archives/v{version}"
     assert (folder / "model.tar.gz").stat().st_size < 1_000_000

@@ -121,9 +121,10 @@ def test_train_leaves_the_old_model_or_the_new_one_and_can_go_on(old_run, bert, 
             assert not [each.name for each in run.glob(".*")], fault
 
 
-def test_a_first_run_that_is_killed_anywhere_resumes(bert, tmp_path):
+@pytest.mark.parametrize("method", [["--epochs", 2], ["--method", "examples"]], ids=str)
+def test_a_first_run_that_is_killed_anywhere_resumes(bert, tmp_path, method):
     run, data = tmp_path / "run", tiny.write_jsonl(tmp_path / "new.jsonl", ROWS[20:])
-    command = ["train", data, "-o", run, "--encoder", bert, "--epochs", 2]
+    command = ["train", data, "-o", run, "--encoder", bert, *method]
     (empty := tmp_path / "empty").mkdir()
     new = None
     for fault in trials(command, empty, run, []):

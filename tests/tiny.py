@@ -43,6 +43,23 @@ def save_bert(folder, extra_words=(), dtype=torch.float32):
     return str(folder)
 
 
+def as_sentence_encoder(folder, pooling="mean", prefix=""):
+    """Adds the files that sentence-transformers writes."""
+    modes = {
+        "pooling_mode_mean_tokens": pooling == "mean",
+        "pooling_mode_cls_token": pooling == "cls",
+    }
+    files = {
+        "modules.json": [{"path": "1_Pooling", "type": "sentence_transformers.models.Pooling"}],
+        "1_Pooling/config.json": modes,
+        "config_sentence_transformers.json": {"prompts": {"query": prefix}},
+    }
+    Path(folder, "1_Pooling").mkdir()
+    for name, content in files.items():
+        Path(folder, name).write_text(json.dumps(content))
+    return str(folder)
+
+
 def save_roberta(folder):
     pieces = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
     pieces += [*sorted(pre_tokenizers.ByteLevel.alphabet()), "Ġa", "Ġb", "Ġo", "Ġon"]

@@ -4,20 +4,16 @@ import hashlib
 import io
 import json
 from collections.abc import Mapping
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import numpy
 
-from allennlp_slu.corpus.read_options import ReadOptions
-from allennlp_slu.corpus.tokenizing import Limits
 from allennlp_slu.errors import ArchiveError, SluError
 from allennlp_slu.export.onnx_network import OnnxNetwork
 from allennlp_slu.export.packages import REQUIREMENTS, check_installed, requirements
 from allennlp_slu.pipeline.answering import Answerer
 from allennlp_slu.pipeline.model_paths import GRAPH, MANIFEST
-from allennlp_slu.pipeline.network import Labels
 from allennlp_slu.pipeline.pipeline import Pipeline
 from allennlp_slu.pipeline.tag_chain import Transitions
 from allennlp_slu.storage.whole_files import write_whole
@@ -30,7 +26,6 @@ from allennlp_slu.storage.whole_folders import (
     newest,
     remove,
 )
-from allennlp_slu.syntax.masks import MaskRule
 from allennlp_slu.syntax.pieces import PieceTokenizer
 
 EXPORT_VERSION = 2
@@ -93,10 +88,7 @@ def _manifest(files: list[Path], pipeline: Pipeline, precision: str) -> bytes:
         "precision": precision,
         "files": [each.name for each in files],
         "sha256": {each.name: _checksum(each) for each in files},
-        "limits": asdict(pipeline.limits),
-        "mask": None if pipeline.mask_rule is None else asdict(pipeline.mask_rule),
-        "read_options": asdict(pipeline.read_options),
-        **asdict(pipeline.labels),
+        **pipeline.settings(),
     }
     return json.dumps({**manifest, _OWN_CHECKSUM: _checksum_of(manifest)}, indent=2).encode()
 
@@ -154,13 +146,7 @@ def _read(folder: Path, limits: Mapping[str, int]) -> Answerer:
             f"than this release can read (up to {EXPORT_VERSION}). Upgrade allennlp-slu."
         )
     files = _checked_files(folder, manifest)
-    pipeline = Pipeline.from_files(
-        files,
-        limits=Limits(**{**manifest["limits"], **limits}),
-        mask_rule=None if manifest["mask"] is None else MaskRule(**manifest["mask"]),
-        read_options=ReadOptions(**manifest["read_options"]),
-        labels=Labels(manifest["intents"], manifest["tags"], manifest["multi"]),
-    )
+    pipeline = Pipeline.from_files(files, **Pipeline.read_settings(manifest)).with_limits(limits)
     needed = ["onnxruntime", *(["spacy"] if pipeline.parser else [])]
     check_installed(needed, "This exported model", f"-r {folder / REQUIREMENTS}")
     transitions = None

@@ -70,7 +70,7 @@ def quantize(model: Any) -> None:
     graph = model.graph
     matrices = {each.name: each for each in graph.initializer if len(each.dims) == 2}
     # The values that some later product with weights depends on, as the examples' do on these.
-    hidden = {"embedding"}
+    hidden = {"sentence_vector"}
     for node in reversed(graph.node):
         weighted = node.op_type in ("MatMul", "Gemm") and node.input[1] in matrices
         if weighted or hidden.intersection(node.output):

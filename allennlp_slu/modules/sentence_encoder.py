@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from functools import cached_property
 from typing import Optional
 
 import torch
@@ -11,6 +12,7 @@ from torch.nn.functional import normalize
 from allennlp_slu.data.pretrained import load_sentence_recipe
 from allennlp_slu.modules.backbones import TransformerWords, by_word, word_layout
 from allennlp_slu.modules.packing import piece_states
+from allennlp_slu.version import __version__
 
 # Part of the stored format. The last layer alone is the closest fit to the encoder's own training,
 # and the two below it keep more of the wording.
@@ -18,7 +20,7 @@ _SENTENCE_LAYERS = 3
 
 
 class SentenceEncoder(torch.nn.Module, FromParams):
-    """Gives an `embedding` and, if asked, `word_vectors`. Reads the `slu_transformer` indexer.
+    """Gives a `sentence_vector` and, if asked, `word_vectors`. Reads the `slu_transformer` indexer.
 
     # Parameters
 
@@ -63,17 +65,18 @@ class SentenceEncoder(torch.nn.Module, FromParams):
         if piece_mask is not None:
             states = states * piece_mask.unsqueeze(-1)
         pooled = states[:, 0] if self._pooling == "cls" else states.sum(dim=1)
-        named = {"embedding": summed(pooled, self._sentence_layers)}
+        named = {"sentence_vector": summed(pooled, self._sentence_layers)}
         if self._word_layers:
             words, marks = by_word(states, *layout)
             named["word_vectors"] = summed(words + marks, self._word_layers)
         return named
 
+    @cached_property
     def fingerprint(self) -> bytes:
-        """Equal for two that give the same vectors for the same pieces."""
+        """Equal for two that give the same vectors for the same pieces. Ask once it is frozen."""
         config = self.words.transformer.config.to_diff_dict()
         shape = {k: v for k, v in config.items() if k not in ("transformers_version", "dtype")}
-        settings = [shape, self._pooling, self._sentence_layers, self._word_layers]
+        settings = [__version__, shape, self._pooling, self._sentence_layers, self._word_layers]
         digest = hashlib.sha256(json.dumps(settings, sort_keys=True, default=str).encode())
         for weights in self.parameters():
             digest.update(weights.detach().cpu().contiguous().numpy().data)

@@ -23,7 +23,7 @@ class Scores(NamedTuple):
     # A CRF's, which are the same for every utterance.
     transitions: Transitions | None = None
     # A frozen encoder's vectors for the utterance and for each word, which `Examples` score.
-    embedding: Floats | None = None
+    sentence_vector: Floats | None = None
     word_vectors: Floats | None = None
     # What they add: how well they account for the utterance, and its similarity to each of them.
     familiarity: float | None = None
@@ -57,7 +57,7 @@ def by_row(
             intent_count=own("count_logits", row),
             summary=own("summary", row),
             transitions=transitions,
-            embedding=own("embedding", row),
+            sentence_vector=own("sentence_vector", row),
             word_vectors=own("word_vectors", row, len(utterance.words or ())),
         )
         for row, utterance in enumerate(utterances)

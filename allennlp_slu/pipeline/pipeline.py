@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
@@ -114,6 +114,27 @@ class Pipeline:
         }
         return cls(**found | settings)
 
+    def settings(self) -> dict[str, Any]:
+        """As JSON, what `to_disk` leaves out."""
+        return {
+            "limits": asdict(self.limits),
+            "mask": None if self.mask_rule is None else asdict(self.mask_rule),
+            "read_options": asdict(self.read_options),
+            **asdict(self.labels),
+        }
+
+    @staticmethod
+    def read_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
+        return {
+            "limits": Limits(**settings["limits"]),
+            "mask_rule": None if settings["mask"] is None else MaskRule(**settings["mask"]),
+            "read_options": ReadOptions(**settings["read_options"]),
+            "labels": Labels(settings["intents"], settings["tags"], settings["multi"]),
+        }
+
+    def with_limits(self, limits: Mapping[str, int]) -> "Pipeline":
+        return replace(self, limits=replace(self.limits, **limits))
+
     def with_threshold(self, threshold: float | None) -> "Pipeline":
         if threshold is None:
             return self
@@ -191,7 +212,7 @@ class Pipeline:
 
     def completed(self, utterance: Utterance, scores: Scores) -> Scores:
         """A network's scores, with those of the examples."""
-        if self.examples is None or scores.embedding is None:
+        if self.examples is None or scores.sentence_vector is None:
             return scores
         return self.examples.score(utterance.word_texts, scores)
 

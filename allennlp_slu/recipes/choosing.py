@@ -8,9 +8,9 @@ from allennlp_slu.pipeline.examples.sentence_encoders import sentence_recipe
 from allennlp_slu.recipes.settings import ENGLISH, MULTILINGUAL, Profile
 
 AUTO, EXAMPLES, FINE_TUNE = METHODS = "auto", "examples", "fine-tune"
-_MOST_ROWS_WITH_SLOTS = 500
-_MOST_ROWS_WITH_SEVERAL_INTENTS = 500
-_MOST_ROWS_AN_INTENT = 50
+MOST_ROWS_WITH_SLOTS = 500
+MOST_ROWS_WITH_SEVERAL_INTENTS = 500
+MOST_ROWS_AN_INTENT = 50
 
 
 class Wishes(NamedTuple):
@@ -56,10 +56,10 @@ def choose_method(wishes: Wishes, profile: Profile, encoder: str) -> Choice:
         return Choice(False, "the encoder was not trained to embed sentences")
     rows, each = profile.distinct_rows, profile.distinct_rows / max(profile.intents, 1)
     if profile.slots:
-        return _by_size(rows, _MOST_ROWS_WITH_SLOTS, "utterances with slots")
+        return _by_size(rows, MOST_ROWS_WITH_SLOTS, "utterances with slots")
     if profile.most_intents > 1:
-        return _by_size(rows, _MOST_ROWS_WITH_SEVERAL_INTENTS, "utterances with several intents")
-    return _by_size(round(each), _MOST_ROWS_AN_INTENT, "utterances an intent")
+        return _by_size(rows, MOST_ROWS_WITH_SEVERAL_INTENTS, "utterances with several intents")
+    return _by_size(round(each), MOST_ROWS_AN_INTENT, "utterances an intent")
 
 
 def _by_size(count: int, most: int, noun: str) -> Choice:

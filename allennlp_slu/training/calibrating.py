@@ -80,7 +80,7 @@ def _from_examples(
     if joins:
         known = {row.text: scores.familiarity for row, scores in left_out}
         validation = [
-            (row, scores._replace(embedding=None, familiarity=known[row.text]))
+            (row, scores._replace(sentence_vector=None, familiarity=known[row.text]))
             for row, scores in validation
         ]
     else:

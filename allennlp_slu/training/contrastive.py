@@ -33,7 +33,7 @@ def tune(network: TorchNetwork, rows: Sequence[Utterance], steps: int, rate: flo
     for _ in trange(steps, desc="Tuning", leave=False, disable=not sys.stderr.isatty()):
         drawn = random.sample(groups, min(len(groups), _INTENTS_IN_A_STEP))
         pairs = [row for group in drawn for row in random.sample(group, 2)]
-        vectors = vectors_of(network, pairs)["embedding"]
+        vectors = vectors_of(network, pairs)["sentence_vector"]
         logits = _SCALE * vectors[::2] @ vectors[1::2].T
         loss = -(logits.log_softmax(dim=0) + logits.log_softmax(dim=1)).diagonal().mean()
         loss.backward()

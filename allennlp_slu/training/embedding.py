@@ -36,7 +36,7 @@ def vectors_of(network: TorchNetwork, prepared: Sequence[Utterance]) -> dict[str
 def embedded(network: TorchNetwork, prepared: Sequence[Utterance]) -> Scored:
     encoder, tokenizer = network.model.sentence_encoder, network.reader.piece_tokenizer()
     assert encoder is not None
-    start = encoder.fingerprint()
+    start = encoder.fingerprint
     keys = [
         hashlib.sha256(start + json.dumps(tokenizer.encode(row.written_words)).encode()).digest()
         for row in prepared
@@ -52,13 +52,15 @@ def embedded(network: TorchNetwork, prepared: Sequence[Utterance]) -> Scored:
         rows = [new[index][1] for index in batch]
         arrays = {name: each.cpu().numpy() for name, each in vectors_of(network, rows).items()}
         for index, scores in zip(batch, by_row(arrays, rows, None), strict=True):
-            vectors = [each for each in (scores.embedding, scores.word_vectors) if each is not None]
+            vectors = [
+                each for each in (scores.sentence_vector, scores.word_vectors) if each is not None
+            ]
             known[new[index][0]] = numpy.vstack(vectors).tobytes()
     remember({key: known[key] for key, _ in new})
 
     width = encoder.words.get_output_dim()
     tables = (numpy.frombuffer(known[key], numpy.float32).reshape(-1, width) for key in keys)
     return [
-        (row, Scores(embedding=table[0], word_vectors=table[1:] if len(table) > 1 else None))
+        (row, Scores(sentence_vector=table[0], word_vectors=table[1:] if len(table) > 1 else None))
         for row, table in zip(prepared, tables, strict=True)
     ]

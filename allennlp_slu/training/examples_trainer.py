@@ -31,6 +31,7 @@ from allennlp_slu.pipeline.evaluation import Answer, FrameCounts
 from allennlp_slu.pipeline.examples.fitting import name_rows
 from allennlp_slu.pipeline.examples.left_out import LeftOut
 from allennlp_slu.pipeline.frame import at_threshold
+from allennlp_slu.pipeline.frozen_network import FrozenNetwork
 from allennlp_slu.predictors.opening import usable_gpus
 from allennlp_slu.predictors.torch_network import TorchNetwork, answerer_of
 from allennlp_slu.training.contrastive import tune
@@ -100,9 +101,17 @@ class ExamplesTrainer(Trainer):
             self.model.pipeline, calibration=calibration, left_out=LeftOut.of(left_out)
         )
         store_pipeline(self.model, self._reader, self._serialization_dir)
+        self._note_for_export()
         with whole_weights():
             torch.save(self.model.state_dict(), self._weights)
         return self._metrics(left_out, validated)
+
+    def _note_for_export(self) -> None:
+        run, pipeline = self._weights.parent, answerer_of(self.model, self._reader).pipeline
+        is_plain = type(self._reader) is SluReader and pipeline.mask_rule is None
+        if is_plain and (run / "config.json").is_file():
+            fingerprint = self.model.sentence_encoder.fingerprint
+            FrozenNetwork(pipeline, self._reader.piece_tokenizer(), fingerprint).to_disk(run)
 
     def _check(self, rows: list[Utterance], validation: list[Utterance]) -> None:
         labels = self.model.pipeline.labels

@@ -6,7 +6,8 @@ import pytest
 
 from allennlp_slu.pipeline.calibration.calibration import Calibration
 from allennlp_slu.pipeline.calibration.fitting import intent_temperature, slot_temperature
-from allennlp_slu.pipeline.calibration.scope import fit_midpoint, fit_scope
+from allennlp_slu.pipeline.calibration.scope import distance_midpoint, fit_scope, moved_by_outsiders
+from allennlp_slu.pipeline.network import Scores
 from allennlp_slu.pipeline.tag_chain import TagChain, Transitions
 
 NONE = numpy.array([])
@@ -54,13 +55,20 @@ def test_the_scope_knows_a_new_combination_a_stray_vector_and_strange_spelling()
         summaries + random.normal(0, 0.03, summaries.shape), intents, 3, ["room", "12"]
     )
     stored = Calibration.from_bytes(Calibration(scope=scope).to_bytes()).scope
-    usual = stored.strangeness(summaries[0] + 0.03, [0], ["room"])
-    assert (
-        stored.strangeness(axes[[1, 2]].mean(axis=0) + 2 * axes[7], [1, 2], ["room"]) < usual + 0.2
-    )
-    assert stored.strangeness(summaries[0] + axes[5], [0], ["room"]) > usual + 1
-    assert stored.strangeness(summaries[0] + 0.03, [0], ["ROOM", "97"]) == usual
-    assert stored.strangeness(summaries[0] + 0.03, [0], ["xqzv"]) == pytest.approx(usual + 0.6)
+
+    def strangeness(summary, *others):
+        return stored.strangeness(Scores(summary=summary), *others)
+
+    usual = strangeness(summaries[0] + 0.03, [0], ["room"])
+    assert strangeness(axes[[1, 2]].mean(axis=0) + 2 * axes[7], [1, 2], ["room"]) < usual + 0.2
+    assert strangeness(summaries[0] + axes[5], [0], ["room"]) > usual + 1
+    assert strangeness(summaries[0] + 0.03, [0], ["ROOM", "97"]) == usual
+    assert strangeness(summaries[0] + 0.03, [0], ["xqzv"]) == pytest.approx(usual + 0.6)
+
+
+def fit_midpoint(inside, right, unrelated, outside, share):
+    midpoint = distance_midpoint(inside, right, unrelated)
+    return moved_by_outsiders(midpoint, inside, right, outside, share)
 
 
 def test_the_threshold_without_and_with_out_of_scope_examples():

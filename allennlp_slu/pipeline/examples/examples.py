@@ -75,14 +75,14 @@ class Examples:
 
     def score(self, words: Sequence[str], scores: Scores) -> Scores:
         """Adds what the examples say to a frozen encoder's vectors."""
-        assert scores.embedding is not None
-        vector = unit(scores.embedding - self.centre)
+        assert scores.sentence_vector is not None
+        vector = unit(scores.sentence_vector - self.centre)
         similarities = (1 - SPELLING_SHARE) * (self.vectors @ vector)
         similarities += SPELLING_SHARE * self.spellings.cosines(words)
         if self.tagger is not None and scores.word_vectors is not None:
             logits = self.tagger.logits(Sentence(words, scores.word_vectors, vector))
             scores = scores._replace(slots=logits, transitions=self.tagger.transitions)
-        scores = scores._replace(embedding=None, word_vectors=None, similarities=similarities)
+        scores = scores._replace(sentence_vector=None, word_vectors=None, similarities=similarities)
         return self.with_intents(scores, kernel_of(similarities) @ self.weights, similarities)
 
     def with_intents(self, scores: Scores, by_intent: Floats, similarities: Floats) -> Scores:

@@ -53,14 +53,12 @@ def fit_examples(
     With `scope_only`, a network gives the intents and the slots.
     """
     every = [*own, *added]
-    embeddings = numpy.array([scores.embedding for _, scores in every])
-    centre = embeddings.mean(axis=0)
+    taught = [n for n, (r, _) in enumerate(every) if r.intents is not None or not labels.intents]
+    embeddings = numpy.array([scores.sentence_vector for _, scores in every])
+    centre = embeddings[taught].mean(axis=0)
     vectors = unit(embeddings - centre)
     rows = [_example(labels, row, number < len(own)) for number, (row, _) in enumerate(every)]
     similarities, copies = _compared(rows, vectors, len(own))
-    taught = [
-        n for n, (row, _) in enumerate(every) if row.intents is not None or not labels.intents
-    ]
 
     targets = numpy.zeros((len(taught), len(labels.intents) or 1), numpy.float32)
     for target, number in zip(targets, taught, strict=True):
