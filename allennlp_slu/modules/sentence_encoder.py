@@ -14,9 +14,9 @@ from allennlp_slu.modules.backbones import TransformerWords, by_word, word_layou
 from allennlp_slu.modules.packing import piece_states
 from allennlp_slu.version import __version__
 
-# Part of the stored format. The last layer alone is the closest fit to the encoder's own training,
-# and the two below it keep more of the wording.
-_SENTENCE_LAYERS = 3
+# Part of the stored format. Counted from the top: the last layer is the one that the encoder was
+# trained for, and counts three times. The two below it keep more of the wording.
+_SENTENCE_LAYERS = (0, 0, 0, 1, 2)
 
 
 class SentenceEncoder(torch.nn.Module, FromParams):
@@ -34,8 +34,8 @@ class SentenceEncoder(torch.nn.Module, FromParams):
         self.words = TransformerWords(model_name, serialization_dir=serialization_dir)
         self._pooling = load_sentence_recipe(model_name, serialization_dir).pooling
         depth = self.words.transformer.config.num_hidden_layers
-        used = 1 if self._pooling == "cls" else min(_SENTENCE_LAYERS, depth)
-        self._sentence_layers = list(range(depth + 1 - used, depth + 1))
+        used = (0,) if self._pooling == "cls" else _SENTENCE_LAYERS
+        self._sentence_layers = [depth - below for below in used if below < depth]
         # Higher layers lose what tells one word of a sentence from the next.
         self._word_layers = list(range(depth // 2, 2 * depth // 3 + 1)) if for_words else []
         self.layers = sorted({*self._sentence_layers, *self._word_layers})

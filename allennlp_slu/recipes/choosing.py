@@ -9,7 +9,6 @@ from allennlp_slu.recipes.settings import ENGLISH, MULTILINGUAL, Profile
 
 AUTO, EXAMPLES, FINE_TUNE = METHODS = "auto", "examples", "fine-tune"
 MOST_ROWS_WITH_SLOTS = 500
-MOST_ROWS_WITH_SEVERAL_INTENTS = 500
 MOST_ROWS_AN_INTENT = 50
 
 
@@ -54,15 +53,17 @@ def choose_method(wishes: Wishes, profile: Profile, encoder: str) -> Choice:
         return Choice(False, too_much)
     if encoder not in (ENGLISH, MULTILINGUAL) and sentence_recipe(encoder) is None:
         return Choice(False, "the encoder was not trained to embed sentences")
-    rows, each = profile.distinct_rows, profile.distinct_rows / max(profile.intents, 1)
-    if profile.slots:
-        return _by_size(rows, MOST_ROWS_WITH_SLOTS, "utterances with slots")
-    if profile.most_intents > 1:
-        return _by_size(rows, MOST_ROWS_WITH_SEVERAL_INTENTS, "utterances with several intents")
-    return _by_size(round(each), MOST_ROWS_AN_INTENT, "utterances an intent")
-
-
-def _by_size(count: int, most: int, noun: str) -> Choice:
-    if count > most:
-        return Choice(False, f"it is the more accurate past {most} {noun}, and there are {count:,}")
-    return Choice(True, f"fine-tuning gains little up to {most} {noun}, and there are {count:,}")
+    if profile.slots and profile.distinct_rows > MOST_ROWS_WITH_SLOTS:
+        return Choice(
+            False,
+            f"it finds slots better past {MOST_ROWS_WITH_SLOTS} utterances, and there are "
+            f"{profile.distinct_rows:,}",
+        )
+    if not profile.intents:
+        return Choice(True, f"it is as good for slots up to {MOST_ROWS_WITH_SLOTS} utterances")
+    typical = f"a typical utterance's intent has {profile.rows_an_intent:,}"
+    if profile.rows_an_intent > MOST_ROWS_AN_INTENT:
+        return Choice(
+            False, f"it gains past {MOST_ROWS_AN_INTENT} examples an intent, and {typical}"
+        )
+    return Choice(True, f"it suits up to {MOST_ROWS_AN_INTENT} examples an intent, and {typical}")

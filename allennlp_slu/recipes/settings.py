@@ -2,6 +2,8 @@
 
 import math
 import re
+import statistics
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,6 +38,8 @@ class Profile:
     # Of the distinct rows, where the data has slots.
     tagged_words: int
     intents: int
+    # The median, over the distinct rows, of the number that have the row's intent.
+    rows_an_intent: int
     # The most that one utterance has.
     most_intents: int
     # A slot counts once for each of its roles.
@@ -48,12 +52,14 @@ class Profile:
         sample = " ".join(each.text for each in utterances[:: len(utterances) // 1000 + 1])
         lengths = {id(each): len(each.words or splitter.split(each.text)) for each in utterances}
         once = [each for each in distinct(utterances) if lengths[id(each)]]
+        sizes = Counter(intent for each in once for intent in each.intents or ())
         slots = {(slot.name, slot.role) for each in utterances for slot in each.slots or ()}
         return cls(
             rows=len(utterances),
             distinct_rows=len(once),
             words=sum(lengths[id(each)] for each in utterances),
             tagged_words=sum(lengths[id(e)] for e in once if slots and e.slots is not None),
+            rows_an_intent=statistics.median_low([sizes[each] for each in sizes.elements()] or [0]),
             intents=len({intent for each in utterances for intent in each.intents or ()}),
             most_intents=max(len(each.intents or ()) for each in utterances),
             slots=len(slots),

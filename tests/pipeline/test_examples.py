@@ -54,9 +54,9 @@ def test_so_are_they_with_part_of_the_rows_as_the_basis(problem):
 
 
 def test_spelling_by_hand():
-    # " cat " has 3 runs of three and 2 of four. " cats " has 4 and 3, and shares 3 of them.
+    # " cat " has 4 runs of two and 3 of three. " cats " has 5 and 4, and shares 5 of them.
     cosines = Spellings([["cat"], ["CATS"], ["dog"], []]).cosines(["Cat"])
-    assert cosines == pytest.approx([1, 3 / math.sqrt(5 * 7), 0, 0])
+    assert cosines == pytest.approx([1, 5 / math.sqrt(7 * 9), 0, 0])
     assert Spellings([["cat"]]).cosines(["👍"]) == [0]
 
 
@@ -144,7 +144,7 @@ def test_several_intents_in_a_combination_that_no_row_has():
 
 
 @pytest.mark.parametrize(
-    ("lowest", "highest", "line"), [(0.4, 1.4, 0.45), (1.2, 1.4, 0.55), (0.0, 0.2, 0.35)]
+    ("lowest", "highest", "line"), [(0.4, 1.4, 0.44), (1.2, 1.4, 0.5), (0.0, 0.2, 0.35)]
 )
-def test_the_line_keeps_19_rows_in_20_within_its_bounds(lowest, highest, line):
+def test_the_line_keeps_24_rows_in_25_within_its_bounds(lowest, highest, line):
     assert example_midpoint(-numpy.linspace(lowest, highest, 101)) == pytest.approx(-line)

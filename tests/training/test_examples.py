@@ -60,7 +60,7 @@ def reported(monkeypatch, model, data):
 
 def test_auto_says_what_it_chose_and_learns_from_every_row(trained):
     run, data, out = trained
-    assert "Chose the method examples" in out and "with slots, and there are 49" in out
+    assert "Chose the method examples" in out and "intent has 6" in out
     metrics = read(run, "metrics.json")
     assert (
         f"On 49 rows left out in turn: intent_accuracy {metrics['left_out_intent_accuracy']:.4f}"
@@ -209,7 +209,7 @@ def test_allennlps_own_function_trains_it(trained, monkeypatch):
     ("rows", "slots", "flags", "said"),
     [
         (2 * choosing.MOST_ROWS_AN_INTENT, False, [], "method examples"),
-        (2 * choosing.MOST_ROWS_AN_INTENT + 2, False, [], "Why: it is the more accurate past"),
+        (2 * choosing.MOST_ROWS_AN_INTENT + 2, False, [], "Why: it gains past"),
         (choosing.MOST_ROWS_WITH_SLOTS, True, [], "method examples"),
         (choosing.MOST_ROWS_WITH_SLOTS + 1, True, [], "method fine-tune"),
         (10_001, False, [], "10,001 distinct utterances, and `examples` holds at most 10,000"),
@@ -220,7 +220,7 @@ def test_allennlps_own_function_trains_it(trained, monkeypatch):
     ],
 )
 def test_the_choice_of_method(rows, slots, flags, said):
-    lines = (f"to {f'[{n}](gate)' if slots else n},i{n % 2}\n" for n in range(rows))
+    lines = (f"to [{n}](gate),i{n % 20}\n" if slots else f"{n},i{n % 2}\n" for n in range(rows))
     Path("d.csv").write_text("text,intent\n" + "".join(lines))
     result = slu_command("init", "--train", "d.csv", *flags, "-o", "c.jsonnet")
     assert said in result.out + result.err
@@ -279,7 +279,8 @@ def test_it_embeds_as_the_encoders_files_say(bert, pooling, prefix):
     transformer = transformers.AutoModel.from_pretrained(encoder)
     ids = tokenizer(prefix + "play some jazz", return_tensors="pt")
     layers = transformer(**ids, output_hidden_states=True).hidden_states[1:]
-    pooled = [layers[-1][0, 0]] if pooling == "cls" else [each[0].mean(dim=0) for each in layers]
+    means = [layers[index][0].mean(dim=0) for index in (0, 1, 1, 1)]
+    pooled = [layers[-1][0, 0]] if pooling == "cls" else means
     expected = sum(each / each.norm() for each in pooled).detach()
     shutil.rmtree(encoder)
     answerer = allennlp_slu.load("run/model.tar.gz").answerer

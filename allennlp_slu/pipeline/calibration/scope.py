@@ -92,10 +92,10 @@ _ABSTAINED_SHARE = 0.02
 _EXAMPLES_TO_TRUST = 10
 _SMOOTHING = 0.02
 # For examples, the share is larger, since left-out rows include those that are answered wrongly.
-_LEFT_OUT_SHARE = 0.05
+_LEFT_OUT_SHARE = 0.04
 # Familiarity has one scale for all data, so the line can be kept between these. Rows made from a
 # template would put it above any new wording, and one row an intent below any noise.
-_FAMILIARITY_BOUNDS = 0.35, 0.55
+_FAMILIARITY_BOUNDS = 0.35, 0.5
 
 
 def fit_scope(

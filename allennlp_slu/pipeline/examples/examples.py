@@ -18,7 +18,7 @@ from allennlp_slu.pipeline.tag_chain import Floats
 
 # Part of the stored format. The share of a similarity that is spelling's, how fast the kernel
 # falls with it, and what the nearest example counts for beside the top score.
-SPELLING_SHARE, _SHARPNESS, _NEAREST_WEIGHT = 0.15, 2.0, 0.5
+SPELLING_SHARE, _SHARPNESS, _NEAREST_WEIGHT = 0.22, 1.5, 0.5
 # A score is like a probability above this, and like noise below it.
 _NOISE = 0.08
 _SHOWN_FOR_AN_INTENT = 3

@@ -27,6 +27,8 @@ from allennlp_slu.pipeline.network import Labels, Scores
 from allennlp_slu.pipeline.tag_chain import Floats
 
 RIDGE = 0.05
+# A name says only what its intent is about, so it is closer to new wordings than an example is.
+_NAME_TARGET = 1.3
 # Rows whose spellings have this cosine are near-copies. At most so many leave with a row.
 _NEAR_COPY, _MOST_COPIES = 0.9, 30
 # What takes scores to logits, before a temperature is fitted. For several intents it is only a
@@ -62,7 +64,7 @@ def fit_examples(
 
     targets = numpy.zeros((len(taught), len(labels.intents) or 1), numpy.float32)
     for target, number in zip(targets, taught, strict=True):
-        target[rows[number].intents] = 1
+        target[rows[number].intents] = 1 if number < len(own) else _NAME_TARGET
     weights, by_intent = _solved(similarities, taught, targets, copies)
     examples = Examples([rows[number] for number in taught], centre, vectors[taught], weights)
     if labels.intents and not scope_only:

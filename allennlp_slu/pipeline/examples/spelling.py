@@ -9,7 +9,7 @@ import numpy
 from allennlp_slu.pipeline.tag_chain import Floats
 
 # Part of the stored format.
-_LENGTHS = (3, 4)
+_LENGTHS = (2, 3)
 
 
 def _runs(words: Sequence[str]) -> set[str]:
