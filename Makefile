@@ -4,7 +4,9 @@ BIN := $(VENV)/bin
 PIP_INSTALL := $(BIN)/python -m pip install --no-warn-conflicts -c constraints.txt
 QUICKSTART := runs/quickstart
 
-.PHONY: quickstart test browser lint test-install benchmark
+.PHONY: install quickstart test browser lint test-install benchmark
+
+install: $(VENV)/.installed
 
 quickstart: $(QUICKSTART)/model.tar.gz
 	@$(BIN)/python examples/quickstart.py $<

@@ -9,7 +9,7 @@ from typing import Any
 
 from allennlp_slu.corpus.sources import read_utterances
 
-DATA = Path(os.environ.get("SLU_DATA_DIR", "."))
+DATA = Path(os.environ.get("SLU_DATA_DIR", ".")).absolute()
 Rows = list[dict[str, Any]]
 
 

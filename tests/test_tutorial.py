@@ -11,7 +11,7 @@ from tests.running import allennlp_command, slu_command
 PROGRAMS = {"allennlp": allennlp_command, "allennlp-slu": slu_command}
 
 
-def test_the_tutorial(bert, tmp_path, monkeypatch):
+def test_the_tutorial(sentence_bert, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(tiny.ROOT / "examples", "examples")
     blocks = re.findall(r"```sh\n(.*?)```", (tiny.ROOT / "docs/tutorial.md").read_text(), re.DOTALL)
@@ -19,7 +19,7 @@ def test_the_tutorial(bert, tmp_path, monkeypatch):
     for line in "".join(blocks).splitlines():
         echo, _, command = line.rpartition(" | ")
         program, *arguments = shlex.split(command)
-        arguments += ["--encoder", bert, "--epochs", "2"] * (
+        arguments += ["--encoder", sentence_bert] * (
             program == "allennlp-slu" and arguments[0] == "train"
         )
         text = " ".join(shlex.split(echo)[1:])
