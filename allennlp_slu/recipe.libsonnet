@@ -123,7 +123,7 @@ local recipe = {
     },
     slots: if $.slots then { decoder: $.slot_decoder, crf: $.crf, loss_weight: $.slot_loss_weight },
     calibration: if $.calibrate then {},
-    [if $.little_data && $.calibrate then "sentence_encoder"]: { model_name: $.encoder },
+    [if $.little_data && $.calibrate then "example_scope"]: true,
   },
 
   data_loader: { batch_size: $.batch_size, shuffle: true },

@@ -1,5 +1,6 @@
 """The model that is fine-tuned: a backbone, an optional encoder, and an interaction."""
 
+import logging
 from typing import Any, Optional
 
 import torch
@@ -23,6 +24,8 @@ from allennlp_slu.modules.tasks import IntentCounter, IntentTask, SlotTask, Task
 from allennlp_slu.pipeline.network import Labels
 from allennlp_slu.pipeline.tag_chain import Transitions
 
+logger = logging.getLogger(__name__)
+
 
 @Model.register("joint_slu")
 class JointSlu(SluModel):
@@ -37,8 +40,8 @@ class JointSlu(SluModel):
     auxiliary_losses : Further terms of the loss.
     calibration : If given, the `slu` run ends by fitting confidences and a threshold.
     threshold : The `scope` below which the model abstains, in place of the calibrated one.
-    sentence_encoder : A frozen encoder beside the backbone, with the same tokenizer. With one, the
-        scope comes from the examples, which suits little data.
+    example_scope : Whether the scope comes from the examples, which suits little data. They are
+        embedded by a frozen copy of the backbone, which must be a transformer.
     """
 
     def __init__(
@@ -55,7 +58,7 @@ class JointSlu(SluModel):
         serialization_dir: Optional[str] = None,
         calibration: Optional[CalibrationOptions] = None,
         threshold: Optional[float] = None,
-        sentence_encoder: Optional[Lazy[SentenceEncoder]] = None,
+        example_scope: bool = False,
     ) -> None:
         intent_labels, tags = ([] if task is None else task.labels for task in (intents, slots))
         labels = Labels(intent_labels, tags, multi=intents is not None and intents.multi)
@@ -80,10 +83,13 @@ class JointSlu(SluModel):
         self.intent_counter = None if most is None else IntentCounter(width, most)
         self.sentence_encoder = None
         initializer(self)
-        if sentence_encoder is not None:
-            self.sentence_encoder = sentence_encoder.construct(serialization_dir=serialization_dir)
-            if isinstance(backbone, TransformerBackbone):
-                self.sentence_encoder.words.share_embeddings_of(backbone.words)
+        if example_scope and isinstance(backbone, TransformerBackbone):
+            self.sentence_encoder = SentenceEncoder(
+                backbone.words.model_name, serialization_dir=serialization_dir
+            )
+            self.sentence_encoder.words.share_embeddings_of(backbone.words)
+        elif example_scope:
+            logger.warning("example_scope needs a transformer, so the scope is by distance.")
 
     def forward(
         self,

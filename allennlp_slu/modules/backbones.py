@@ -33,7 +33,7 @@ class TransformerWords(TokenEmbedder):
         serialization_dir: Optional[str] = None,
     ) -> None:
         super().__init__()
-        self._model_name = model_name
+        self.model_name = model_name
         self.tokenizer = load_tokenizer(model_name, serialization_dir)
         self.transformer = load_transformer(model_name, serialization_dir)
         if is_like_bert(self.transformer.config):
@@ -47,9 +47,9 @@ class TransformerWords(TokenEmbedder):
         return self.transformer.config.hidden_size
 
     def share_embeddings_of(self, other: "TransformerWords") -> None:
-        """Where both have the same, and neither trains them, a model stores them once."""
+        """With a copy of the same encoder, if it does not train them. They are then stored once."""
         table = other.transformer.get_input_embeddings()
-        if other._model_name == self._model_name and not table.weight.requires_grad:
+        if not table.weight.requires_grad:
             self.transformer.set_input_embeddings(table)
 
     @torch.no_grad()
@@ -59,7 +59,7 @@ class TransformerWords(TokenEmbedder):
         ids = torch.tensor([short * 3, short + (self.tokenizer.padding_id,) * 2 * len(short)])
         mask = (torch.arange(ids.size(1)) < len(short)).unsqueeze(0)
         encoder = self.transformer.eval()
-        name = f"The encoder {self._model_name!r} ({encoder.config.model_type})"
+        name = f"The encoder {self.model_name!r} ({encoder.config.model_type})"
         try:
             alone = piece_states(encoder, ids[:1, : len(short)], mask[:, : len(short)])
             junk, padded = (piece_states(encoder, row[None], mask)[:, : len(short)] for row in ids)
@@ -86,7 +86,7 @@ class TransformerWords(TokenEmbedder):
             if tokenizer_id == self.tokenizer.fingerprint:
                 return lengths
         raise ConfigurationError(
-            f"The reader's tokenizer is not that of the model's encoder, {self._model_name}. "
+            f"The reader's tokenizer is not that of the model's encoder, {self.model_name}. "
             "Give the reader a `slu_transformer` indexer with the same `model_name`."
         )
 

@@ -3,10 +3,8 @@
 import hashlib
 import json
 from functools import cached_property
-from typing import Optional
 
 import torch
-from allennlp.common import FromParams
 from torch.nn.functional import normalize
 
 from allennlp_slu.data.pretrained import load_sentence_recipe
@@ -19,16 +17,11 @@ from allennlp_slu.version import __version__
 _SENTENCE_LAYERS = (0, 0, 0, 1, 2)
 
 
-class SentenceEncoder(torch.nn.Module, FromParams):
-    """Gives a `sentence_vector` and, if asked, `word_vectors`. Reads the `slu_transformer` indexer.
-
-    # Parameters
-
-    model_name : A model on the Hugging Face Hub, or a folder. An archive needs neither to load.
-    """
+class SentenceEncoder(torch.nn.Module):
+    """Gives a `sentence_vector` and, if asked, `word_vectors`, from `slu_transformer`'s pieces."""
 
     def __init__(
-        self, model_name: str, for_words: bool = False, serialization_dir: Optional[str] = None
+        self, model_name: str, for_words: bool = False, serialization_dir: str | None = None
     ) -> None:
         super().__init__()
         self.words = TransformerWords(model_name, serialization_dir=serialization_dir)

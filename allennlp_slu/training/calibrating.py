@@ -28,6 +28,9 @@ from allennlp_slu.training.final_epochs import train_final_epochs
 from allennlp_slu.training.progress import describe_calibration
 from allennlp_slu.training.storing import calibration_metrics, store_pipeline
 
+# The data may have grown since its config was written for little of it.
+_MOST_EXAMPLES = 5000
+
 
 def calibrate(
     archive: Archive,
@@ -75,6 +78,7 @@ def _from_examples(
 ) -> tuple[Calibration, Scored]:
     """The validation rows come back with their familiarity. If `joins`, they become examples."""
     model, reader = archive.model, archive.dataset_reader
+    training = training[:: len(training) // _MOST_EXAMPLES + 1]
     rows = [*training, *(row for row, _ in validation if joins)]
     left_out = learn_examples(model, reader, learnable(model, reader, rows))
     if joins:

@@ -30,6 +30,7 @@ from allennlp_slu.pipeline.calibration.fitting import (
 from allennlp_slu.pipeline.evaluation import Answer, FrameCounts
 from allennlp_slu.pipeline.examples.fitting import name_rows
 from allennlp_slu.pipeline.examples.left_out import LeftOut
+from allennlp_slu.pipeline.examples.limits import check_size
 from allennlp_slu.pipeline.frame import at_threshold
 from allennlp_slu.pipeline.frozen_network import FrozenNetwork
 from allennlp_slu.predictors.opening import usable_gpus
@@ -115,6 +116,8 @@ class ExamplesTrainer(Trainer):
 
     def _check(self, rows: list[Utterance], validation: list[Utterance]) -> None:
         labels = self.model.pipeline.labels
+        words = sum(len(row.word_texts) for row in rows if row.slots is not None)
+        check_size(len(rows), len(labels.intents), words)
         for row in () if labels.multi else rows:
             if len(row.intents or ()) > 1:
                 raise DataError(

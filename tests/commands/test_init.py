@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 from allennlp.common import Params
@@ -84,7 +85,8 @@ def settings(config):
 
 
 def test_the_recipe_is_the_one_that_the_release_wrote_out():
-    now, _ = init("--train", "slu://home-assistant/dev")
+    init("--train", "slu://home-assistant/dev", "--method", "fine-tune")
+    now = evaluated(f"{Path('mine.jsonnet').read_text()} + {{little_data:: false}}")
     then = Params.from_file(tiny.ROOT / "fixtures/releases/0.1.0/init.jsonnet").params
     defaults = {"datasets_for_vocab_creation": ["train"], "evaluate_on_test": True}
     # Only the split differs: it is the one that stays the same when rows are edited.

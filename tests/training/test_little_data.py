@@ -99,3 +99,20 @@ def test_a_gain_in_a_watched_metric_renews_the_patience():
 )
 def test_only_what_a_config_sets_aside_rejoins(given, expected):
     assert rejoined(*given) == expected
+
+
+@pytest.mark.parametrize("transformer", [True, False])
+def test_a_script_may_replace_the_backbone(bert, roberta, tmp_path, transformer):
+    flags = ["--train", DATA, "--encoder", bert, "--epochs", 1, "-o", tmp_path / "c.jsonnet"]
+    assert slu_command("init", *flags).code == 0
+    indexer = backbone = {"type": "slu_transformer", "model_name": roberta}
+    if not transformer:
+        embedders = {"token_embedders": {"tokens": {"type": "embedding", "embedding_dim": 64}}}
+        indexer = {"type": "single_id"}
+        backbone = {"type": "slu_embedder", "text_field_embedder": embedders}
+    overrides = {"model.backbone": backbone, "dataset_reader.token_indexers.tokens": indexer}
+    command = ["train", tmp_path / "c.jsonnet", "-s", tmp_path / "run"]
+    result = allennlp_command(*command, "-o", json.dumps(overrides))
+    assert result.code == 0, result.err
+    assert ("the scope is by distance" in result.err) != transformer
+    assert 0 < allennlp_slu.load(tmp_path / "run").parse("lights off").scope < 1
