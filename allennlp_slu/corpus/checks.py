@@ -15,6 +15,7 @@ from allennlp_slu.syntax.words import folded
 from allennlp_slu.values.synonyms import conflicts
 
 UNUSABLE = "Rows that training refuses"
+_SPELLINGS = "Labels that differ only in case or spacing"
 _CONFLICTING_INTENTS = "Conflicting intents"
 _CONFLICTING_SYNONYMS = "Conflicting synonyms"
 _ERRORS = (UNUSABLE, _CONFLICTING_INTENTS, _CONFLICTING_SYNONYMS)
@@ -130,12 +131,20 @@ def _doubtful_labels(parts: Sequence[NamedCorpus]) -> Iterator[Finding]:
         for label in labels_of(row):
             places.setdefault(label, row.place)
             in_training[label] += split == "train"
+    outside: dict[str, Utterance] = {}
+    for _, row in _rows(parts):
+        if row.out_of_scope_label is not None:
+            outside.setdefault(plain_name(row.out_of_scope_label), row)
     spellings: dict[tuple[str, str], str] = {}
     has_training = any(part.split == "train" for part in parts)
     for (kind, name), place in places.items():
         if (other := spellings.setdefault((kind, plain_name(name)), name)) != name:
             message = f"the {kind} {name!r} is spelled {other!r} at {places[kind, other]}."
-            yield Finding("Labels that differ only in case or spacing", place, message)
+            yield Finding(_SPELLINGS, place, message)
+        like = outside.get(plain_name(name)) if kind == "intent" else None
+        if like is not None and like.out_of_scope_label != name:
+            message = f"{name!r} is an intent, and {like.out_of_scope_label!r} at {like.place}"
+            yield Finding(_SPELLINGS, place, f"{message} means out of scope.")
         count = in_training[kind, name]
         if has_training and count == 0:
             message = f"the {kind} {name!r} is not in the training data, so it is never predicted."

@@ -1,6 +1,6 @@
 """What `joint_slu` and `slu_examples` share: a pipeline that decodes their scores."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from typing import Any, Optional
 
 import torch
@@ -19,6 +19,9 @@ from allennlp_slu.pipeline.pipeline import Pipeline
 from allennlp_slu.pipeline.stored_files import StoredFiles
 from allennlp_slu.pipeline.tag_chain import Transitions
 
+# Of traffic that is out of scope. A file of nothing else does not mean that all of it is.
+_USUAL_SHARE, _LARGEST_SHARE = 0.1, 0.5
+
 
 class CalibrationOptions(FromParams):
     """A model's `calibration` section.
@@ -29,10 +32,15 @@ class CalibrationOptions(FromParams):
         has such rows, the threshold is the one that gets the most of that traffic right.
     """
 
-    def __init__(self, out_of_scope_share: float = 0.1) -> None:
-        if not 0 < out_of_scope_share < 1:
+    def __init__(self, out_of_scope_share: Optional[float] = None) -> None:
+        if out_of_scope_share is not None and not 0 < out_of_scope_share < 1:
             raise ConfigurationError("out_of_scope_share must be between 0 and 1.")
-        self.out_of_scope_share = out_of_scope_share
+        self._given = out_of_scope_share
+
+    def out_of_scope_share(self, validation: Sequence[Utterance] = ()) -> float:
+        """Unless it was given, `validation` may raise it to its own."""
+        seen = sum(row.intents == () for row in validation) / max(len(validation), 1)
+        return self._given or min(max(seen, _USUAL_SHARE), _LARGEST_SHARE)
 
 
 class SluModel(Model):

@@ -55,7 +55,7 @@ def calibrate(
     )
     if model.sentence_encoder is None:
         references = reference_rows(answerer_of(model, reader), training)
-        share = model.calibration_options.out_of_scope_share
+        share = model.calibration_options.out_of_scope_share()
         fitted = fit_calibration(model.pipeline.labels, rows, *references, share)
     else:
         fitted, rows = _from_examples(archive, training, rows, joins=bool(ends_on_all))
@@ -89,7 +89,8 @@ def _from_examples(
         ]
     else:
         validation = [(row, model.pipeline.completed(row, scores)) for row, scores in validation]
-    labels, share = model.pipeline.labels, model.calibration_options.out_of_scope_share
+    labels, own = model.pipeline.labels, [row for row, _ in validation if not joins]
+    share = model.calibration_options.out_of_scope_share(own)
     unseen = left_out if joins else for_calibration(left_out, validation)
     return with_example_scope(
         fit_temperatures(labels, validation), labels, unseen, share

@@ -7,8 +7,8 @@ from allennlp_slu.corpus.tags import tags_from_slots
 from allennlp_slu.corpus.utterance import Utterance
 from allennlp_slu.data import SluReader
 from allennlp_slu.models import SluExamples, SluModel
-from allennlp_slu.pipeline.calibration.fitting import Scored, admitted, unrelated_rows
-from allennlp_slu.pipeline.examples.fitting import fit_examples, name_rows
+from allennlp_slu.pipeline.calibration.fitting import Scored, admitted
+from allennlp_slu.pipeline.examples.fitting import added_rows, fit_examples
 from allennlp_slu.pipeline.examples.limits import distinct
 from allennlp_slu.predictors.torch_network import TorchNetwork, answerer_of
 from allennlp_slu.training.embedding import embedded
@@ -36,7 +36,7 @@ def learnable(model: SluModel, reader: SluReader, rows: Iterable[Utterance]) -> 
 def learn_examples(model: SluModel, reader: SluReader, rows: Sequence[Utterance]) -> Scored:
     """Takes `learnable` rows, and returns their left-out scores."""
     labels, scope_only = model.pipeline.labels, not isinstance(model, SluExamples)
-    added = admitted(answerer_of(model, reader), [*name_rows(labels.intents), *unrelated_rows()])
+    added = admitted(answerer_of(model, reader), added_rows(labels.intents, rows))
     every = embedded(TorchNetwork(model, reader), [*rows, *added])
     examples, left_out = fit_examples(labels, every[: len(rows)], every[len(rows) :], scope_only)
     model.pipeline = replace(model.pipeline, examples=examples)

@@ -97,7 +97,7 @@ class ExamplesTrainer(Trainer):
         left_out = learn_examples(self.model, self._reader, rows)
         left_out = [each for each, is_fair in zip(left_out, untuned, strict=True) if is_fair]
         validated = self._scored(validation)
-        calibration = self._calibration(for_calibration(left_out, validated))
+        calibration = self._calibration(left_out, validated)
         self.model.pipeline = replace(
             self.model.pipeline, calibration=calibration, left_out=LeftOut.of(left_out)
         )
@@ -146,12 +146,13 @@ class ExamplesTrainer(Trainer):
         vectors = embedded(self._network, rows) if rows else []
         return [(row, pipeline.completed(row, scores)) for row, scores in vectors]
 
-    def _calibration(self, unseen: Scored) -> Calibration:
+    def _calibration(self, left_out: Scored, validated: Scored) -> Calibration:
         options, labels = self.model.calibration_options, self.model.pipeline.labels
         if options is None:
             return Calibration()
-        tempered = fit_temperatures(labels, unseen)
-        return with_example_scope(tempered, labels, unseen, options.out_of_scope_share)
+        unseen = for_calibration(left_out, validated)
+        share = options.out_of_scope_share([row for row, _ in validated])
+        return with_example_scope(fit_temperatures(labels, unseen), labels, unseen, share)
 
     def _metrics(self, left_out: Scored, validated: Scored) -> dict[str, Any]:
         """Without validation data, the left-out rows stand in for it under the usual names."""
@@ -164,12 +165,12 @@ class ExamplesTrainer(Trainer):
         ):
             if rows:
                 answers = [Answer(row, pipeline.decode(row, scores, 0)) for row, scores in rows]
-                counts = FrameCounts.of(answers)
-                counts.report_unseen(pipeline.labels)
-                metrics |= {p + name: v for p in prefixes for name, v in counts.scores().items()}
                 # An out-of-scope row cannot be right before there is a threshold.
-                inside = FrameCounts.of(each for each in answers if each.gold.intents != ())
-                say(f"On {len(rows):,} rows {title}: {describe(inside.scores(), '')}")
+                inside = [each for each in answers if each.gold.intents != ()]
+                (counts := FrameCounts.of(inside)).report_unseen(pipeline.labels)
+                metrics |= {p + name: v for p in prefixes for name, v in counts.scores().items()}
+                if scores := describe(counts.scores(), ""):
+                    say(f"On {len(inside):,} in-scope rows {title}, never abstaining: {scores}")
         if (calibration := pipeline.calibration).scope is not None:
             answers = [Answer(row, at_threshold(f, calibration.threshold)) for row, f in answers]
             if abstention := describe_abstention(answers, calibration.threshold):

@@ -1,11 +1,15 @@
 """Settles a config's `auto` section, which offers a model of examples in place of fine-tuning."""
 
+import logging
 from typing import Any
 
 from allennlp.common import Params
+from more_itertools import collapse
 
 from allennlp_slu.compat.console import say
-from allennlp_slu.corpus.splits import rejoined
+from allennlp_slu.corpus.splits import REST, SET_ASIDE, rejoined
+
+logger = logging.getLogger(__name__)
 
 # They mean the same under either method, so setting them is no wish to fine-tune.
 _SHARED = {"model": ("calibration", "threshold"), "trainer": ("cuda_device",)}
@@ -23,6 +27,20 @@ def settle_method(params: Params) -> None:
     if isinstance(model := config.get("model"), dict) and model.get("type") == "slu_examples":
         paths = rejoined(config.get("train_data_path"), config.get("validation_data_path"))
         config["train_data_path"], config["validation_data_path"] = paths
+    for part in _unused_parts(config):
+        logger.warning(
+            "%s is neither trained nor scored on. Train on the whole of that data.", part
+        )
+
+
+def _unused_parts(config: dict[str, Any]) -> list[str]:
+    """The rows that the training path sets aside, and that no other path names."""
+    train, *others = (
+        [*collapse([config.get(f"{split}_data_path")])] for split in ("train", "validation", "test")
+    )
+    rests = [each for each in train if str(each).endswith(f"#{REST}{SET_ASIDE}")]
+    parts = [each.removesuffix(REST + SET_ASIDE) + SET_ASIDE for each in rests]
+    return [part for part in parts if part not in [*train, *others[0], *others[1]]]
 
 
 def _choose(config: dict[str, Any], auto: dict[str, Any]) -> None:
@@ -34,6 +52,12 @@ def _choose(config: dict[str, Any], auto: dict[str, Any]) -> None:
     if changed:
         say(f"Fine-tuning, since the config's `{changed[0]}` is no longer as `init` wrote it.")
         return
+    # Even where an edit has given the config other validation data, no row is to go unused.
+    if unused := _unused_parts(config):
+        config["validation_data_path"] = [
+            *collapse([config["validation_data_path"] or []]),
+            *unused,
+        ]
     for section, keys in _SHARED.items():
         shared = {key: config[section][key] for key in keys if key in config[section]}
         config[section] = auto["examples"][section] | shared

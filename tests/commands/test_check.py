@@ -37,6 +37,11 @@ def test_each_kind_of_finding_has_its_file_and_line(tmp_path, monkeypatch):
         assert finding in result.out
 
 
+def test_an_intent_that_is_spelt_like_out_of_scope(tmp_path):
+    out = slu_command("check", saved(tmp_path, "d.csv", "text,intent\nla,oos\nlo,OOS")).out
+    assert f"line 3: 'OOS' is an intent, and 'oos' at {tmp_path}/d.csv, line 2 means out" in out
+
+
 def test_a_file_of_several_splits_is_checked_split_by_split():
     result = slu_command("check", FORMATS / "massive.jsonl")
     assert result.code == 0

@@ -10,7 +10,7 @@ from allennlp_slu.corpus.utterance import Slot, Utterance
 from allennlp_slu.pipeline.calibration.scope import example_midpoint, unit
 from allennlp_slu.pipeline.examples import tagger_fitting
 from allennlp_slu.pipeline.examples.examples import Examples
-from allennlp_slu.pipeline.examples.fitting import fit_examples, name_rows
+from allennlp_slu.pipeline.examples.fitting import added_rows, fit_examples, name_rows
 from allennlp_slu.pipeline.examples.ridge import solve, solve_in_basis
 from allennlp_slu.pipeline.examples.spelling import Spellings
 from allennlp_slu.pipeline.examples.tagger import Sentence, WordTable
@@ -90,6 +90,11 @@ def test_an_intents_name_becomes_words():
     assert [row.text for row in name_rows(names)] == [
         *("book table", "book table", "faq ask pets", "get iban number")
     ]
+
+
+def test_a_hesitation_is_out_of_scope_unless_the_data_says_otherwise():
+    added = {row.text: row.intents for row in added_rows([], [Utterance("Huh", ("repeat",))])}
+    assert added["um"] == () and "huh" not in added
 
 
 def embedded(text, intents, slots=None):

@@ -15,6 +15,7 @@ from allennlp_slu import SluError
 from allennlp_slu.commands import report
 from allennlp_slu.corpus.utterance import Utterance
 from allennlp_slu.export import tracing
+from allennlp_slu.models.slu_model import CalibrationOptions
 from allennlp_slu.pipeline.examples import limits
 from allennlp_slu.recipes import choosing
 from allennlp_slu.training import embedding
@@ -63,7 +64,7 @@ def test_auto_says_what_it_chose_and_learns_from_every_row(trained):
     assert "Chose the method examples" in out and "intent has 6" in out
     metrics = read(run, "metrics.json")
     assert (
-        f"On 49 rows left out in turn: intent_accuracy {metrics['left_out_intent_accuracy']:.4f}"
+        f"in turn, never abstaining: intent_accuracy {metrics['left_out_intent_accuracy']:.4f}"
         in out
     )
     assert (read(run)["train_data_path"], read(run)["validation_data_path"]) == (str(data), None)
@@ -109,7 +110,7 @@ def test_other_weights_in_the_same_folder_are_embedded_anew(sentence_bert):
     tiny.save_bert(encoder, dtype=torch.bfloat16)
     allennlp_slu.train(ROWS, "second", encoder=encoder)
     log = Path("second/out.log").read_text()
-    assert "Embedding 116 new rows of 116" in log
+    assert "Embedding 122 new rows of 122" in log
 
 
 def test_an_export_agrees_and_the_next_one_reuses_its_graph(trained, sentence_bert, monkeypatch):
@@ -300,3 +301,21 @@ def test_contrastive_tuning_reports_only_rows_that_it_did_not_see(
     _, out = reported(monkeypatch, "run", trained[1])
     assert "46 of these 49 utterances were in the model's training data" in out
     assert "3 more were trained on" in out
+
+
+@pytest.mark.parametrize("changes", ["", "epochs:: 1"])
+def test_other_validation_data_in_a_config_loses_no_row_silently(trained, changes):
+    edit = f"{{validation_data_path: 'slu://home-assistant/test', {changes}}}"
+    Path("mine.jsonnet").write_text(f"(import '{trained[0]}/config.jsonnet') + {edit}")
+    result = allennlp_command("train", "mine.jsonnet")
+    assert result.code == 0, result.err
+    assert ("#set-aside is neither trained nor scored on" in result.err) == bool(changes)
+    assert ("On 49 in-scope rows left out" in result.out) != bool(changes)
+
+
+@pytest.mark.parametrize(
+    ("given", "outside", "share"), [(None, 0, 0.1), (None, 3, 0.3), (None, 10, 0.5), (0.2, 3, 0.2)]
+)
+def test_validation_data_tells_how_much_traffic_is_out_of_scope(given, outside, share):
+    rows = [Utterance("a", () if number < outside else ("x",)) for number in range(10)]
+    assert CalibrationOptions(given).out_of_scope_share(rows) == share

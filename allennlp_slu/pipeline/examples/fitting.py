@@ -10,7 +10,7 @@ import numpy
 import scipy.optimize
 
 from allennlp_slu.corpus.utterance import Utterance
-from allennlp_slu.pipeline.calibration.fitting import Scored
+from allennlp_slu.pipeline.calibration.fitting import Scored, unrelated_rows
 from allennlp_slu.pipeline.calibration.scope import unit
 from allennlp_slu.pipeline.examples.examples import (
     SPELLING_SHARE,
@@ -25,6 +25,7 @@ from allennlp_slu.pipeline.examples.tagger import Sentence
 from allennlp_slu.pipeline.examples.tagger_fitting import fit_tagger
 from allennlp_slu.pipeline.network import Labels, Scores
 from allennlp_slu.pipeline.tag_chain import Floats
+from allennlp_slu.syntax.words import folded
 
 RIDGE = 0.05
 # A name says only what its intent is about, so it is closer to new wordings than an example is.
@@ -34,6 +35,8 @@ _NEAR_COPY, _MOST_COPIES = 0.9, 30
 # What takes scores to logits, before a temperature is fitted. For several intents it is only a
 # start, at which an intent is taken if it has half of the top score.
 _FOR_ONE_INTENT, _FOR_SEVERAL = (3.6, 0.0, 0.0, 0.0), (0.0, 14.0, -7.0, 0.0)
+# An encoder puts these near "yes".
+_HESITATIONS = ("um", "uh", "er", "erm", "hmm", "huh")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 
@@ -45,6 +48,13 @@ def name_rows(intents: Iterable[str]) -> list[Utterance]:
         for name, text in texts.items()
         if any(map(str.isalpha, text))
     ]
+
+
+def added_rows(intents: Iterable[str], own: Iterable[Utterance]) -> list[Utterance]:
+    """The intents' names, and what is out of scope unless the user's rows say otherwise."""
+    outside = [*unrelated_rows(), *(Utterance(text, intents=()) for text in _HESITATIONS)]
+    taken = {folded(row.text) for row in own}
+    return [*name_rows(intents), *(row for row in outside if row.text not in taken)]
 
 
 def fit_examples(
