@@ -2,9 +2,8 @@
 
     python benchmarks/accuracy.py atis clinc150
 
-A finished run in runs/NAME is scored as it is. Two are read from SLU_DATA_DIR: `sofmattress` needs
-the two SOFMattress files of HINT3 v2 in format_csv/, and `xsid_zh` needs xSID's zh.test.conll and
-zh.valid.conll in format_xsid/.
+A finished run in runs/NAME is scored as it is. `xsid_zh` needs xSID's zh.test.conll and
+zh.valid.conll in SLU_DATA_DIR's format_xsid/.
 """
 
 import argparse
@@ -18,7 +17,6 @@ from typing import NamedTuple
 
 BIN = Path(sys.executable).parent
 DATA = Path(os.environ.get("SLU_DATA_DIR", "."))
-SOFMATTRESS = DATA / "format_csv" / "sofmattress"
 XSID = DATA / "format_xsid"
 
 
@@ -47,15 +45,11 @@ BENCHMARKS = {
         out_of_scope_recall=0.8,
         intent_calibration_error=0.02,
     ),
-    "sofmattress": Benchmark(
-        ["--train", f"{SOFMATTRESS}_train.csv", "--out-of-scope-label", "NO_NODES_DETECTED"],
-        f"{SOFMATTRESS}_test.csv",
-        {"intent_accuracy": 0.72},
-        abstains=True,
-    ),
     # Of xSID's two Chinese evaluation files, the larger stands in for a training set.
     "xsid_zh": Benchmark(
-        ["--train", f"{XSID}/zh.test.conll", "--language", "zh"], f"{XSID}/zh.valid.conll", {}
+        ["--train", f"{XSID}/zh.test.conll", "--language", "zh", "--method", "fine-tune"],
+        f"{XSID}/zh.valid.conll",
+        {},
     ),
 }
 

@@ -12,6 +12,7 @@ import torch
 import transformers
 from huggingface_hub import try_to_load_from_cache
 from transformers import AutoConfig, AutoModel, AutoTokenizer
+from transformers.initialization import no_init_weights
 
 from allennlp_slu.errors import SluError, unloadable
 from allennlp_slu.pipeline.examples.sentence_encoders import SentenceRecipe, sentence_recipe
@@ -101,7 +102,8 @@ def load_transformer(
     stored, name = StoredFiles(serialization_dir), name_for("encoder", model_name, "json")
     if stored.is_trained and (content := stored.read(name)) is not None:
         config = AutoConfig.for_model(**json.loads(content))
-        transformer = AutoModel.from_config(config, dtype=torch.float32)
+        with no_init_weights():
+            transformer = AutoModel.from_config(config, dtype=torch.float32)
     else:
         with fetching(model_name):
             transformer, report = AutoModel.from_pretrained(

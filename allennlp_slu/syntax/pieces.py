@@ -41,6 +41,15 @@ def check_room(num_pieces: int, max_pieces: int) -> None:
         )
 
 
+@functools.lru_cache(maxsize=2)
+def _parsed(document: bytes) -> tuple[dict[str, Any], str, int]:
+    """Each reader and model of a run builds the same tokenizer."""
+    stored = json.loads(document)
+    definition = stored.pop("tokenizer")
+    vocabulary = json.dumps(definition["model"]["vocab"], sort_keys=True).encode()
+    return stored, json.dumps(definition), int(hashlib.sha256(vocabulary).hexdigest()[:15], 16)
+
+
 class PieceTokenizer:
     """A tokenizer, with what else is needed to use it, rebuilt from one JSON document.
 
@@ -51,8 +60,8 @@ class PieceTokenizer:
 
     def __init__(self, document: bytes) -> None:
         self.document = document
-        stored = json.loads(document)
-        self._definition = json.dumps(stored["tokenizer"])
+        # The fingerprint is equal for two with the same pieces, under whatever names they came.
+        stored, self._definition, self.fingerprint = _parsed(document)
         self._start, self._end = ([(id, 0, 0) for id in stored[key]] for key in ("start", "end"))
         self._unknown: int = stored["unknown"]
         self._cut = self._cut_text if stored.get("whole_text") else self._cut_each_word
@@ -60,9 +69,6 @@ class PieceTokenizer:
         self.max_pieces: int = stored["max_pieces"]
         self.padding_id: int = stored["padding"]
         self.has_start_piece = bool(self._start)
-        # Equal for two tokenizers with the same pieces, under whatever names they were loaded.
-        vocabulary = json.dumps(stored["tokenizer"]["model"]["vocab"], sort_keys=True).encode()
-        self.fingerprint = int(hashlib.sha256(vocabulary).hexdigest()[:15], 16)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.document,)

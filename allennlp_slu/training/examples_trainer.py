@@ -43,6 +43,11 @@ from allennlp_slu.training.storing import calibration_metrics, store_pipeline
 
 logger = logging.getLogger(__name__)
 
+# With so many rows an intent, such an accuracy suggests that the intents differ by more than topic.
+_ROWS_TO_FINE_TUNE, _POOR_ACCURACY = 20, 0.8
+# More rows would not move a temperature.
+_MOST_TEMPERED = 2000
+
 
 @Trainer.register("slu_examples")
 class ExamplesTrainer(Trainer):
@@ -105,7 +110,11 @@ class ExamplesTrainer(Trainer):
         self._note_for_export()
         with whole_weights():
             torch.save(self.model.state_dict(), self._weights)
-        return self._metrics(left_out, validated)
+        metrics = self._metrics(left_out, validated)
+        has_enough = len(rows) >= _ROWS_TO_FINE_TUNE * len(self.model.pipeline.labels.intents)
+        if has_enough and metrics.get("left_out_intent_accuracy", 1) < _POOR_ACCURACY:
+            say("That is low for so many rows. Look at a report, and try --method fine-tune.")
+        return metrics
 
     def _note_for_export(self) -> None:
         run, pipeline = self._weights.parent, answerer_of(self.model, self._reader).pipeline
@@ -152,7 +161,8 @@ class ExamplesTrainer(Trainer):
             return Calibration()
         unseen = for_calibration(left_out, validated)
         share = options.out_of_scope_share([row for row, _ in validated])
-        return with_example_scope(fit_temperatures(labels, unseen), labels, unseen, share)
+        tempered = fit_temperatures(labels, unseen[:: len(unseen) // _MOST_TEMPERED + 1])
+        return with_example_scope(tempered, labels, unseen, share)
 
     def _metrics(self, left_out: Scored, validated: Scored) -> dict[str, Any]:
         """Without validation data, the left-out rows stand in for it under the usual names."""

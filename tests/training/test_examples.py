@@ -319,3 +319,11 @@ def test_other_validation_data_in_a_config_loses_no_row_silently(trained, change
 def test_validation_data_tells_how_much_traffic_is_out_of_scope(given, outside, share):
     rows = [Utterance("a", () if number < outside else ("x",)) for number in range(10)]
     assert CalibrationOptions(given).out_of_scope_share(rows) == share
+
+
+def test_a_poor_fit_to_many_rows_suggests_fine_tuning(bert, trained):
+    Path("d.csv").write_text(
+        "text,intent\n" + "".join(f"{n},i{n % 3 % 2}\n" for n in range(100, 160))
+    )
+    result = slu_command("train", "d.csv", "-o", "run", "--method", "examples", "--encoder", bert)
+    assert "try --method fine-tune" in result.out and "try --method" not in trained[2]

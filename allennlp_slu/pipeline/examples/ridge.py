@@ -21,12 +21,21 @@ _ROWS_AT_ONCE = 4096
 def solve(kernel: Floats, targets: Floats, ridge: float, folds: Iterable[Fold]) -> tuple[Any, Any]:
     """The weights `(K + λI)⁻¹ Y`, and the left-out scores. It overwrites the square kernel."""
     kernel[numpy.diag_indices(len(kernel))] += ridge
-    inverse = linalg.inv(kernel.T, overwrite_a=True, check_finite=False, assume_a="pos")
+    inverse = _inverse(kernel)
     weights, left_out = inverse @ targets, numpy.zeros_like(targets)
     for scored, out in folds:
         misses = numpy.linalg.solve(inverse[numpy.ix_(out, out)], weights[out])
         left_out[scored] = targets[scored] - misses[: len(scored)]
     return weights, left_out
+
+
+def _inverse(matrix: Floats) -> Floats:
+    """Of a positive definite matrix, in its place. `linalg.inv` takes several times as long."""
+    factor, _ = linalg.cho_factor(matrix.T, overwrite_a=True, check_finite=False)
+    inverse = linalg.get_lapack_funcs("potri", [factor])(factor, overwrite_c=True)[0].T
+    for row in range(len(inverse)):  # LAPACK fills one triangle.
+        inverse[:row, row] = inverse[row, :row]
+    return inverse
 
 
 def solve_in_basis(
