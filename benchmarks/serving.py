@@ -137,10 +137,12 @@ def stall(port: int, opened: Any) -> None:
 def never_reading(port: int) -> socket.socket:
     """A client that has asked for more than the kernel will buffer for it."""
     peer = socket.create_connection(("127.0.0.1", port), timeout=1)
-    body = json.dumps({"token": "key", "text": "a", "id": "a" * 900_000}).encode()
+    body = json.dumps({"text": "a", "id": "a" * 900_000}).encode()
+    # With its token in so large a body, it would be anonymous, and make room for the stalled.
+    head = HEAD.replace(b"/parse", b"/parse?token=key")
     with suppress(TimeoutError):
         while True:
-            peer.sendall(HEAD % len(body) + body)
+            peer.sendall(head % len(body) + body)
     return peer
 
 
@@ -200,7 +202,8 @@ def main(model: str, data: str, against: str | None, rounds: int) -> bool:
         right, rate = under_load(model, texts, expected, **checkouts[name])
         passed.append(right or name == against)  # Another release may answer differently.
         rates[name].append(rate)
-    print("\nMedian requests a second:", {k: round(statistics.median(v)) for k, v in rates.items()})
+    medians = {name: round(statistics.median(each)) for name, each in rates.items() if each}
+    print("\nMedian requests a second:", medians)
     for token in ("key", ""):
         print(f"\nAmong {STALLED} stalled connections, {'with' if token else 'without'} SLU_TOKEN")
         passed.append(among_stalled(model, texts, expected, token))
