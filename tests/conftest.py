@@ -1,5 +1,6 @@
 import functools
 import gc
+import logging
 import os
 import shutil
 from unittest import mock
@@ -83,3 +84,13 @@ def browser():
     with mock.patch.dict(os.environ, XDG_CACHE_HOME=_USERS_CACHE), sync_playwright() as playwright:
         executable = next(filter(None, map(shutil.which, names)), None)
         yield playwright.chromium.launch(executable_path=executable)
+
+
+@pytest.fixture(autouse=True)
+def no_log_file_left_open():
+    """A stock run leaves its log on the root logger, and a later test would write to it."""
+    yield
+    for logger in logging.root, logging.getLogger("tqdm"):
+        for handler in [each for each in logger.handlers if type(each) is logging.FileHandler]:
+            logger.removeHandler(handler)
+            handler.close()
