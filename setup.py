@@ -57,7 +57,11 @@ setup(
         "matplotlib>=3.11,<4",
         "openpyxl>=3.1,<4",
         "pyyaml>=6.0,<7",
+        "rapidfuzz>=4.0,<5",
         "scipy>=1.17,<2",
+        "text2num>=3.1,<4",
+        "tzdata>=2026.6",
+        "tzlocal>=5.4,<6",
         # Only AllenNLP imports these.
         "base58>=2.1,<3",
         "cached-path>=1.8,<2",

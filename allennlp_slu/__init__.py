@@ -1,9 +1,10 @@
 """Spoken language understanding for AllenNLP. Importing this loads neither torch nor AllenNLP."""
 
 import allennlp_slu_hook
-from allennlp_slu.api import LoadedModel, load, train
+from allennlp_slu.api import LoadedModel, load, resolve, train
 from allennlp_slu.errors import ArchiveError, DataError, Refusal, SluError
 from allennlp_slu.pipeline.frame import Frame
+from allennlp_slu.values.slot_type import SlotType
 from allennlp_slu.version import __version__ as __version__
 
 __all__ = [
@@ -12,8 +13,10 @@ __all__ = [
     "Frame",
     "LoadedModel",
     "Refusal",
+    "SlotType",
     "SluError",
     "load",
+    "resolve",
     "train",
 ]
 

@@ -3,9 +3,11 @@
 import importlib.util
 import os
 import random
+import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from datetime import datetime
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,6 +18,8 @@ from allennlp_slu.pipeline.frame import Frame
 from allennlp_slu.pipeline.model_paths import MANIFEST, is_exported
 from allennlp_slu.storage.run_folder import ARCHIVE, check_usable
 from allennlp_slu.storage.whole_folders import read_unmixed
+from allennlp_slu.values.anchors import anchor
+from allennlp_slu.values.slot_types import BUILT_IN, built, language_code
 
 if TYPE_CHECKING:
     from allennlp_slu.corpus.sources import Data
@@ -58,7 +62,7 @@ class LoadedModel:
             size = min(4 * size, _LARGEST_WINDOW)
 
     def evaluate(
-        self, data: "Data", *, threshold: float | None = None, **read_options: str | None
+        self, data: "Data", *, threshold: float | None = None, **read_options: str | bool | None
     ) -> dict[str, float]:
         """The metrics on a source of data, a list of them, or a list of rows as in JSON Lines.
 
@@ -86,6 +90,7 @@ def load(
     max_words: int | None = None,
     max_characters: int | None = None,
     show_examples: bool = False,
+    slot_types: str | os.PathLike[str] | None = None,
 ) -> LoadedModel:
     """Loads a `model.tar.gz`, a run folder or an exported folder. Load only models that you trust.
 
@@ -94,27 +99,43 @@ def load(
     threshold : The `scope` under which the model abstains, in place of its own. At 0 it never does.
     device : `"cpu"`, `"cuda"`, `"cuda:1"` or a GPU's number. By default a GPU, if there is one.
         An exported model runs on the CPU.
-    include_package : Packages that register components of your own.
+    include_package : Packages that register components or slot types of your own.
     max_words, max_characters : Replace the limits that the model was trained with.
     show_examples : Gives each frame the `examples` that its intent rests on.
+    slot_types : A file of slot types, in place of the model's own.
     """
     given = {"max_words": max_words, "max_characters": max_characters}
     limits = {key: value for key, value in given.items() if value is not None}
+    packages = [include_package] if isinstance(include_package, str) else [*(include_package or [])]
     if is_exported(folder := Path(model).expanduser()):
         from allennlp_slu.export.folder import open_export
 
         if str(device).lower() not in ("none", "cpu", "-1"):
             raise SluError(f"An exported model runs on the CPU, and not on {device!r}.")
         answerer = read_unmixed(folder, MANIFEST, lambda: open_export(folder, limits))
+        # An export has no need of a package whose only parts were traced into its graph.
+        kinds = {spec["type"] for spec in answerer.pipeline.slot_types.specs.values()}
+        import_own(packages if slot_types is not None or kinds - BUILT_IN.keys() else [])
     else:
         check_allennlp(f"{os.fspath(model)} is not an exported folder, so it")
         from allennlp_slu.predictors.opening import open_archive
 
-        packages = [include_package] if isinstance(include_package, str) else include_package
-        arguments = os.fspath(model), device, list(packages or []), limits
+        arguments = os.fspath(model), device, packages, limits
         answerer = read_unmixed(folder, ARCHIVE, lambda: open_archive(*arguments))
     pipeline = answerer.pipeline.with_threshold(threshold).showing_examples(show_examples)
-    return LoadedModel(replace(answerer, pipeline=pipeline))
+    return LoadedModel(replace(answerer, pipeline=pipeline.with_slot_types(slot_types)))
+
+
+def import_own(packages: Iterable[str] | None) -> None:
+    """A user's packages, which may be in the working directory."""
+    sys.path.insert(0, "")
+    try:
+        for package in packages or ():
+            importlib.import_module(package)
+    except ModuleNotFoundError as error:
+        raise SluError(f"Cannot import the package {package}: {error}.") from error
+    finally:
+        sys.path.remove("")
 
 
 def train(
@@ -128,9 +149,10 @@ def train(
     epochs: int | None = None,
     language: str | None = None,
     contrastive_steps: int | None = None,
+    slot_types: str | os.PathLike[str] | None = None,
     force: bool = False,
     recover: bool = False,
-    **read_options: str | None,
+    **read_options: str | bool | None,
 ) -> LoadedModel:
     """Trains a model in the folder `output`, as `allennlp-slu train` does, and loads it.
 
@@ -144,6 +166,7 @@ def train(
     method : `"examples"`, which takes seconds, `"fine-tune"`, or `"auto"`.
     encoder, epochs, language : By default, chosen to suit the data. `epochs` means fine-tuning.
     contrastive_steps : Tunes the encoder before the examples are solved for.
+    slot_types : A file that says which slots are dates, numbers, lists and so on.
     force, recover : Replace the run that is in `output`, or resume it.
     read_options : The options of DATA, such as `text_column` or `out_of_scope_label`.
     """
@@ -163,7 +186,8 @@ def train(
     notes: list[str] = []
     with console.quiet(silent=True):
         name = None if encoder is None else os.fspath(encoder)
-        wishes = Wishes(method, name, epochs, language, contrastive_steps)
+        types = None if slot_types is None else os.fspath(slot_types)
+        wishes = Wishes(method, name, epochs, language, contrastive_steps, types)
         plan = plan_training(sources, options, wishes, notes.append, folder)
         notes.append(f"Chose the {plan.summary}")
         texts = {KEPT_CONFIG: [plan.config.rstrip()], "out.log": notes}
@@ -182,6 +206,23 @@ def train(
             if isinstance(error, SluError | OSError) or (mistake := mistake_in(error)) is None:
                 raise
             raise SluError(mistake) from error
+
+
+def resolve(
+    text: str,
+    type: str,
+    *,
+    now: datetime | str | None = None,
+    timezone: str | None = None,
+    language: str = "en",
+    **options: Any,
+) -> dict[str, Any] | None:
+    """The value of all of `text`, as a slot of that type has it in `resolved`, or `None`.
+
+    `now` and `timezone` default to the machine's. The `options` are the type's, such as `prefer`.
+    """
+    typed = built({"type": type, **options}, language_code(language))
+    return typed.resolve(text, anchor(now, timezone))
 
 
 @contextmanager

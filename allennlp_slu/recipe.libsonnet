@@ -35,6 +35,8 @@ local recipe = {
   label_smoothing:: 0,
   slots:: false,
   crf:: true,
+  // Whether a fine-tuned network learns from the training rows' `expect`.
+  expect:: false,
   slot_loss_weight:: 4,
   // The chance that, in training, a slot's text is swapped for another of its kind.
   slot_swapping:: 0.25,
@@ -124,6 +126,7 @@ local recipe = {
     slots: if $.slots then { decoder: $.slot_decoder, crf: $.crf, loss_weight: $.slot_loss_weight },
     calibration: if $.calibrate then {},
     [if $.little_data && $.calibrate then "example_scope"]: true,
+    [if $.expect then "expect"]: true,
   },
 
   data_loader: { batch_size: $.batch_size, shuffle: true },
@@ -164,6 +167,7 @@ local recipe = {
     intents:: $.intents,
     multi:: $.multi,
     slots:: $.slots,
+    expect:: $.expect,
     calibrate:: $.calibrate,
   },
   auto:: if method == "auto" then {

@@ -16,7 +16,10 @@ Rows = list[dict[str, Any]]
 def rows(source: str, slots: bool = True) -> Rows:
     """`source` is named data, or a path in SLU_DATA_DIR."""
     name = source if "://" in source else str(DATA / source)
-    found = [row.to_json() for row in read_utterances(name, out_of_scope_label="NO_NODES_DETECTED")]
+    found = [
+        row.to_json()
+        for row in read_utterances(name, out_of_scope_label="NO_NODES_DETECTED", skip_bad_rows=True)
+    ]
     return found if slots else [{k: v for k, v in row.items() if k != "slots"} for row in found]
 
 

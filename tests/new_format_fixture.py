@@ -18,6 +18,8 @@ INPUTS = [
     "明天去上海 👍🏽",
     "",
     {"id": 7, "words": ["turn", "the", "lights", "off"]},
+    {"text": "um, tomorrow", "expect": {"slots": ["date"]}, "now": "2026-03-17T15:00Z"},
+    {"text": "the kichen", "expect": {"slots": ["room"]}},
 ]
 
 
@@ -30,6 +32,7 @@ def main():
             for slot in row.get("slots", []):
                 slot["value"] = row["text"][slot["start"] : slot["end"]].upper()
         rows.append({"text": "when are you open", "intent": "faq/hours", "retrieval": True})
+        rows.append({"text": "hall", "intent": "lights_on", "expect": {"slots": ["room"]}})
         tiny.write_jsonl(Path("train.jsonl"), rows)
         encoder, parser = tiny.save_multilingual("encoder"), tiny.save_parser("parser")
         changes = """{
@@ -39,6 +42,7 @@ def main():
         shutil.copy(tiny.ROOT / "fixtures/formats/rasa_project/data/nlu.yml", ".")
         train(tiny.shrunk("quickstart.jsonnet", encoder, parser, changes), Path("run"))
         store("run", "")
+        Path("types.yml").write_text("date: date\nroom: {type: list, values: [kitchen, hall]}")
         tiny.as_sentence_encoder(encoder, prefix="on ")
         for kind, fields in {
             "_examples": "method:: 'examples'",
@@ -46,6 +50,7 @@ def main():
         }.items():
             config = f"""(import 'allennlp_slu/recipe.libsonnet') + {{
               encoder:: 'encoder', slots:: true, decoder:: 'linear', little_data:: true, {fields},
+              expect:: true, dataset_reader+: {{slot_types: 'types.yml'}},
               train_data_path: 'train.jsonl#not-set-aside', test_data_path: null,
               validation_data_path: 'train.jsonl#set-aside',
             }}"""

@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from allennlp_slu.commands.options import add_data_options, data_options
-from allennlp_slu.corpus.checks import UNUSABLE, Finding, NamedCorpus, find_all
+from allennlp_slu.api import import_own
+from allennlp_slu.commands.options import add_data_options, add_language_options, data_options
+from allennlp_slu.corpus.checks import UNUSABLE, Finding, NamedCorpus, find_all, slot_types_of
 from allennlp_slu.corpus.read_options import ReadOptions
 from allennlp_slu.corpus.sources import read_corpus
 from allennlp_slu.corpus.splits import REST, VALIDATION_PARTS, SeveralSplits, split_name
@@ -22,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("data", metavar="DATA", nargs="+")
     parser.add_argument("--all", action="store_true", help="list more than 20 findings of a kind")
+    add_language_options(parser)
     add_data_options(parser)
 
 
@@ -41,7 +43,8 @@ def run(args: argparse.Namespace) -> int:
         NamedCorpus(name, split or default, corpus)
         for (name, corpus), split, default in zip(read, named, defaults, strict=True)
     ]
-    findings += find_all(parts)
+    import_own(args.include_package)
+    findings += find_all(parts, slot_types_of(parts, args.slot_types, args.language))
     listed = finding_lines(findings, None if args.all else 20)
     print(*part_lines(parts), *label_lines(parts), *listed, sep="\n")
     return 1 if any(finding.is_error for finding in findings) else 0

@@ -27,6 +27,12 @@ def run(args: argparse.Namespace) -> int:
     check_output(args, args.data)
     corpus = pooled(read_corpus(source, data_options(args)) for source in args.data)
     rows = _with_listed_values(corpus) if corpus.synonyms else corpus.utterances
+    if corpus.types:
+        logger.warning(
+            "%s: JSON Lines has no slot types, so the output lacks this one (%s in all). Training "
+            "on the original keeps them.",
+            *(corpus.types[0].place, counted(len(corpus.types), "such type")),
+        )
     write_output(args.output, (json_line(row.to_json()) for row in rows))
     if args.output.is_file():
         print(f"Wrote {counted(len(rows), 'utterance')} to {args.output}")

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from allennlp_slu.api import load
+from allennlp_slu.api import import_own, load
 from allennlp_slu.commands.options import (
     add_data_options,
     add_model_options,
@@ -42,7 +42,8 @@ def run(args: argparse.Namespace) -> int:
         given = {name: getattr(args, name) for name in ("max_words", "max_characters")}
         limits = {name: value for name, value in given.items() if value is not None}
         pipeline = frozen.pipeline.with_threshold(args.threshold).with_limits(limits)
-        _write(args, pipeline, graph, frozen.tokenizer)
+        import_own(args.include_package)
+        _write(args, pipeline.with_slot_types(args.slot_types), graph, frozen.tokenizer)
         return 0
     archive = load_archive(args)
     from allennlp_slu.export.tracing import exportable, traced

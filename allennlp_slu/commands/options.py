@@ -7,7 +7,7 @@ from dataclasses import asdict, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from allennlp_slu.api import LoadedModel, load
+from allennlp_slu.api import LoadedModel, import_own, load
 from allennlp_slu.corpus.read_options import ReadOptions
 from allennlp_slu.pipeline.model_paths import check_not_exported
 
@@ -29,6 +29,9 @@ def add_data_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--sheet", metavar="NAME", help="the workbook's sheet")
     group.add_argument(
         "--out-of-scope-label", metavar="LABEL", help="the label that means none of the intents"
+    )
+    group.add_argument(
+        "--skip-bad-rows", action="store_true", default=None, help="leave them out, and list each"
     )
 
 
@@ -55,8 +58,16 @@ def add_training_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--contrastive-steps", type=int, metavar="N", help="tune the encoder before the solve"
     )
-    parser.add_argument("--language", metavar="CODE", help="such as en, de or zh (default: en)")
+    add_language_options(parser)
     add_data_options(parser)
+
+
+def add_language_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--language", metavar="CODE", help="such as en-GB, de or zh (default: en)")
+    parser.add_argument(
+        "--slot-types", metavar="FILE", help="which slots are dates, lists and so on"
+    )
+    add_package_option(parser)
 
 
 def planned(args: argparse.Namespace) -> "Plan":
@@ -64,6 +75,7 @@ def planned(args: argparse.Namespace) -> "Plan":
     from allennlp_slu.recipes.planning import plan_training
 
     sources = {"train": args.train, "dev": args.validation, "test": [args.test] * bool(args.test)}
+    import_own(args.include_package)
     wishes = Wishes(*(getattr(args, name) for name in Wishes._fields))
     return plan_training(sources, data_options(args), wishes, print)
 
@@ -79,6 +91,7 @@ def add_model_options(parser: argparse.ArgumentParser, name: str = "MODEL") -> N
     kinds = "a run folder" if name == "ARCHIVE" else "a run folder or an exported folder"
     parser.add_argument("model", metavar=name, help=f"a model.tar.gz, or {kinds}")
     parser.add_argument("--threshold", type=float, help="abstain when `scope` is below this")
+    parser.add_argument("--slot-types", metavar="FILE", help="in place of the model's own")
     parser.add_argument("--device", help="cpu, cuda or cuda:NUMBER (default: a GPU if present)")
     for unit in ("words", "characters"):
         parser.add_argument(
@@ -118,5 +131,6 @@ def load_model(args: argparse.Namespace) -> LoadedModel:
             include_package=args.include_package,
             max_words=args.max_words,
             max_characters=args.max_characters,
+            slot_types=args.slot_types,
             show_examples=getattr(args, "show_examples", False),
         )

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from datetime import UTC
 from typing import NamedTuple
 
 from allennlp_slu.corpus.formats.parsing.columns import plain_name
@@ -9,10 +10,13 @@ from allennlp_slu.corpus.formats.parsing.labels import check_trainable
 from allennlp_slu.corpus.sources import pooled
 from allennlp_slu.corpus.tags import tags_from_slots
 from allennlp_slu.corpus.tokenizing import Limits, fit_splitter, with_words
+from allennlp_slu.corpus.types_file import slot_types_for
 from allennlp_slu.corpus.utterance import Corpus, Utterance, synonyms_in
 from allennlp_slu.errors import Place, Refusal
 from allennlp_slu.syntax.words import folded
-from allennlp_slu.values.synonyms import conflicts
+from allennlp_slu.values.anchors import anchor
+from allennlp_slu.values.slot_types import SlotTypes, language_code
+from allennlp_slu.values.synonyms import SlotValues, conflicts
 
 UNUSABLE = "Rows that training refuses"
 _SPELLINGS = "Labels that differ only in case or spacing"
@@ -46,14 +50,40 @@ def labels_of(utterance: Utterance) -> Iterator[tuple[str, str]]:
     yield from (("slot", slot.name) for slot in utterance.slots or ())
 
 
-def find_all(parts: Sequence[NamedCorpus]) -> list[Finding]:
+def slot_types_of(
+    parts: Sequence[NamedCorpus], file: str | None, language: str | None
+) -> SlotTypes:
+    """Those that a model of the training parts gets."""
+    training = pooled(part.corpus for part in parts if part.split == "train")
+    rows = training.utterances or pooled(part.corpus for part in parts).utterances
+    slots = {slot.name for row in rows for slot in row.slots or ()}
+    return slot_types_for(slots, file, training.types, language_code(language or "en"))
+
+
+def find_all(parts: Sequence[NamedCorpus], types: SlotTypes) -> list[Finding]:
     synonyms = synonyms_in(pooled(part.corpus for part in parts))
     return [
         *_unusable_rows(parts),
         *_repeated_texts(parts),
         *(Finding(_CONFLICTING_SYNONYMS, *conflict) for conflict in conflicts(synonyms)),
         *_doubtful_labels(parts),
+        *_unread_spans(parts, types, SlotValues.fit([] if not types.specs else synonyms)),
     ]
+
+
+def _unread_spans(
+    parts: Sequence[NamedCorpus], types: SlotTypes, values: SlotValues
+) -> Iterator[Finding]:
+    closed = {name: typed for name, typed in types.by_slot.items() if typed.type.is_closed}
+    now = anchor(timezone=UTC)
+    for _, row in _rows(parts) if closed else ():
+        for slot in (each for each in row.slots or () if each.name in closed):
+            typed, text = closed[slot.name], row.text[slot.start : slot.end]
+            if not any(
+                typed.resolve(str(e), now) for e in (text, values.value_of(slot.name, text))
+            ):
+                message = f"the type {typed.type.kind} cannot read the {slot.name} {text!r}."
+                yield Finding("Slots that would resolve to null", row.place, message)
 
 
 def _rows(parts: Sequence[NamedCorpus]) -> Iterator[tuple[str, Utterance]]:
@@ -97,6 +127,9 @@ def _repeated_texts(parts: Sequence[NamedCorpus]) -> Iterator[Finding]:
     for split, row in _rows(parts):
         if not (text := folded(row.text)):
             continue
+        text += (
+            "" if row.expect is None else f"\n{row.expect}"
+        )  # Another question, another meaning.
         if text not in first:
             first[text] = split, row
             continue

@@ -1,6 +1,7 @@
 """What a user may say about how to read data."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -13,14 +14,15 @@ class ReadOptions:
     intent_column: str | None = None
     sheet: str | None = None
     out_of_scope_label: str | None = None
+    skip_bad_rows: bool | None = None
 
-    def for_other_data(self, **given: str | None) -> "ReadOptions":
+    def for_other_data(self, **given: Any) -> "ReadOptions":
         """Names of columns and labels carry over. The other options describe just these files."""
         if unknown := sorted(given.keys() - vars(self)):
             raise TypeError(
                 f"Unknown option {unknown[0]!r}. Those of DATA: {', '.join(vars(self))}."
             )
-        carried = replace(self, format=None, encoding=None, sheet=None)
+        carried = replace(self, format=None, encoding=None, sheet=None, skip_bad_rows=None)
         return replace(carried, **{key: value for key, value in given.items() if value is not None})
 
 

@@ -3,7 +3,7 @@
 import functools
 import json
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,8 @@ from allennlp_slu.corpus.formats import (
     whole_json,
     xlsx,
 )
+from allennlp_slu.corpus.formats.parsing.bad_rows import one_row
+from allennlp_slu.corpus.formats.parsing.labels import check_trainable
 from allennlp_slu.corpus.formats.parsing.notices import Notices
 from allennlp_slu.corpus.formats.recognition import format_of
 from allennlp_slu.corpus.read_options import ReadOptions, option
@@ -34,19 +36,30 @@ from allennlp_slu.corpus.splits import (
     rows_of_split,
     splits_of_folder,
 )
-from allennlp_slu.corpus.utterance import Corpus, Utterance, mark_out_of_scope, with_own_intent
+from allennlp_slu.corpus.tags import tags_from_slots
+from allennlp_slu.corpus.tokenizing import Limits, fit_splitter, with_words
+from allennlp_slu.corpus.utterance import (
+    Corpus,
+    Item,
+    Utterance,
+    mark_out_of_scope,
+    with_own_intent,
+)
 from allennlp_slu.errors import DataError, Place
+from allennlp_slu.values.slot_type import Declared
 from allennlp_slu.values.synonyms import Synonym
 
-FORMATS: dict[str, Callable[[Path, ReadOptions], Iterable[Utterance | Synonym]]] = {
+FORMATS: dict[str, Callable[[Path, ReadOptions], Iterable[Item]]] = {
     "clinc": whole_json.read,
     "conll": conll.read,
     "csv": delimited.read,
     "json": whole_json.read,
     "jsonl": jsonl.read,
     "mixatis": mixatis.read,
+    "nlupp": whole_json.read,
     "phoneme_bert": phoneme_bert.read,
     "rasa": rasa.read,
+    "restaurants8k": whole_json.read,
     "seq": seq_folder.read,
     "snips_json": whole_json.read,
     "snips_yaml": snips_yaml.read,
@@ -98,15 +111,17 @@ def pooled(parts: Iterable[Corpus]) -> Corpus:
     """Where one part has an intent named `out_of_scope`, that is an intent in all."""
     utterances: list[Utterance] = []
     synonyms: list[Synonym] = []
+    types: list[Declared] = []
     for part in parts:
         utterances += part.utterances
         synonyms += part.synonyms
+        types += part.types
     intents = {intent for each in utterances for intent in each.intents or ()}
-    return Corpus([with_own_intent(each, intents) for each in utterances], synonyms)
+    return Corpus([with_own_intent(each, intents) for each in utterances], synonyms, types)
 
 
 def read_utterances(
-    source: Source, format: str | None = None, encoding: str | None = None, **others: str | None
+    source: Source, format: str | None = None, encoding: str | None = None, **others: Any
 ) -> list[Utterance]:
     return read_corpus(source, ReadOptions(format, encoding, **others)).utterances
 
@@ -122,18 +137,29 @@ def read_corpus(source: Source, options: ReadOptions) -> Corpus:
         return kept if part.startswith(REST) else held
     items, split = _items(name, options)
     rows = rows_of_split([item for item in items if isinstance(item, Utterance)], split, name)
+    rows = list(_trainable(rows, options)) if options.skip_bad_rows else rows
     if not rows:
         raise DataError(f"{name} holds no utterances.")
     _report_spaced_labels(rows)
     utterances = [mark_out_of_scope(row, options.out_of_scope_label) for row in rows]
-    return Corpus(utterances, [item for item in items if isinstance(item, Synonym)])
+    synonyms = [item for item in items if isinstance(item, Synonym)]
+    return Corpus(utterances, synonyms, [item for item in items if isinstance(item, Declared)])
 
 
-def _items(name: str, options: ReadOptions) -> tuple[list[Utterance | Synonym], str | None]:
+def _trainable(rows: list[Utterance], options: ReadOptions) -> Iterator[Utterance]:
+    splitter = fit_splitter(rows)
+    for row in rows:
+        with one_row(row.place, options):
+            check_trainable(mark_out_of_scope(row, options.out_of_scope_label))
+            tags_from_slots(with_words(row, splitter, Limits()))
+            yield row
+
+
+def _items(name: str, options: ReadOptions) -> tuple[list[Item], str | None]:
     """All that the file or folder holds, and the split that is still to be picked from that."""
     if isinstance(name, GivenRows):
         numbered = ((Place(str(name), n), line) for n, line in enumerate(name.lines, start=1))
-        return list(jsonl.from_rows(jsonl.rows_in(numbered), options, strict=True)), None
+        return list(jsonl.from_rows(jsonl.rows_in(numbered, options), options, strict=True)), None
     if name.startswith(named_data.SCHEME):
         named = named_data.find(name)
         rows = enumerate(FORMATS[named.format](named.path, ReadOptions()))

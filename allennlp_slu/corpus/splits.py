@@ -154,7 +154,7 @@ def divided(corpus: Corpus, part: str = HELD_OUT) -> tuple[Corpus, Corpus]:
     """That part and the rest, which keeps the slot values that only the former gives."""
     marks = list(zip(corpus.utterances, VALIDATION_PARTS[part](corpus.utterances), strict=True))
     held = Corpus([row for row, mark in marks if mark], corpus.synonyms)
-    return held, Corpus([row for row, mark in marks if not mark], synonyms_in(held))
+    return held, Corpus([row for row, mark in marks if not mark], synonyms_in(held), corpus.types)
 
 
 def rejoined(training: Any, validation: Any) -> tuple[Any, Any]:

@@ -2,11 +2,14 @@
 
 from collections.abc import Container, Sequence
 from dataclasses import asdict, dataclass, replace
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from allennlp_slu.errors import DataError, Place
 from allennlp_slu.syntax.masks import heads_first
 from allennlp_slu.syntax.words import Word, as_written, locate
+from allennlp_slu.values.slot_type import Declared
+from allennlp_slu.values.slot_types import Typed
 from allennlp_slu.values.synonyms import Synonym
 
 # Labels that mean "none of the intents", unless a row is marked `in_scope`.
@@ -21,6 +24,15 @@ class Slot:
     value: Any = None
     role: str | None = None
     group: Any = None
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """What the assistant has just asked for. With `only`, no other intent is answered."""
+
+    slots: tuple[str, ...] = ()
+    intents: tuple[str, ...] = ()
+    only: bool = False
 
 
 @dataclass(frozen=True)
@@ -52,6 +64,10 @@ class Utterance:
     retrieval: bool = False
     # A request's words. They become `words` once the request is known to be within the limits.
     unlocated_words: tuple[str, ...] | None = None
+    expect: Expectation | None = None
+    # A request's. The second has, by slot, a list type that includes the request's own values.
+    now: datetime | None = None
+    lists: dict[str, Typed] | None = None
 
     @classmethod
     def of_words(cls, words: Sequence[str], place: Place) -> "Utterance":
@@ -87,10 +103,15 @@ class Utterance:
             "in_scope": looks_out_of_scope or None,
             "retrieval": self.retrieval or None,
             "slots": None if self.slots is None else [_present(asdict(s)) for s in self.slots],
+            "expect": self.expect
+            and {k: v if v is True else [*v] for k, v in vars(self.expect).items() if v},
             "transcript": self.transcript,
             "phonemes": self.phonemes,
         }
         return _present(row)
+
+
+Item = Utterance | Synonym | Declared
 
 
 class Corpus(NamedTuple):
@@ -98,6 +119,8 @@ class Corpus(NamedTuple):
 
     utterances: list[Utterance]
     synonyms: list[Synonym]
+    # Those that the data's own lists, patterns and built-in entities give.
+    types: Sequence[Declared] = ()
 
 
 def _present(row: dict[str, Any]) -> dict[str, Any]:

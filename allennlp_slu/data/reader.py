@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any, Optional
 
 from allennlp.data import DatasetReader, Field, Instance, Token, TokenIndexer
@@ -13,11 +14,13 @@ from allennlp.data.token_indexers import (
 from allennlp.data.vocabulary import DEFAULT_OOV_TOKEN, DEFAULT_PADDING_TOKEN
 from more_itertools import chunked
 
+from allennlp_slu.corpus.formats.parsing.json_rows import expectation
 from allennlp_slu.corpus.formats.parsing.labels import NEWLINE_TOKEN, check_trainable
 from allennlp_slu.corpus.read_options import ReadOptions
 from allennlp_slu.corpus.sources import read_data
 from allennlp_slu.corpus.tags import tags_from_slots
 from allennlp_slu.corpus.tokenizing import Limits
+from allennlp_slu.corpus.types_file import slot_types_for
 from allennlp_slu.corpus.utterance import Corpus, Utterance
 from allennlp_slu.data.fields import (
     INTENT_NAMESPACE,
@@ -35,6 +38,7 @@ from allennlp_slu.pipeline.requests import read_request
 from allennlp_slu.pipeline.stored_files import StoredFiles
 from allennlp_slu.syntax.masks import MaskRule
 from allennlp_slu.syntax.pieces import PieceTokenizer, check_room
+from allennlp_slu.values.slot_types import language_code
 
 logger = logging.getLogger(__name__)
 
@@ -59,6 +63,9 @@ class SluReader(DatasetReader):
     format, encoding : Overrule what the path suggests.
     text_column, intent_column, sheet : Where to look in a table, if it is not plain to see.
     out_of_scope_label : The label of rows that have none of the intents.
+    skip_bad_rows : Leaves out, and lists, the rows that would be errors.
+    slot_types : A file of slot types. `types_from_data` adds those that the data itself declares.
+    language : The code of the language that the types read, such as `en` or `en-GB`.
     """
 
     # What a subclass needs of an utterance beyond its text. Such a model cannot be exported.
@@ -81,6 +88,10 @@ class SluReader(DatasetReader):
         sheet: Optional[str] = None,
         out_of_scope_label: Optional[str] = None,
         parse_transcript: bool = False,
+        skip_bad_rows: Optional[bool] = None,
+        slot_types: Optional[str] = None,
+        types_from_data: bool = False,
+        language: str = "en",
     ) -> None:
         super().__init__(
             max_instances=max_instances,
@@ -92,6 +103,8 @@ class SluReader(DatasetReader):
         self._stored = StoredFiles(serialization_dir)
         if self._stored.is_trained and self._stored.read(SPLITTER) is None:
             raise ArchiveError(f"The model is damaged: it has no slu/{SPLITTER}.")
+        self._types_file, self._types_from_data = slot_types, types_from_data
+        self._language = language_code(language)
         uses_syntax = parser is not None or mask is not None
         self.pipeline = Pipeline.from_disk(
             self._stored.folder,
@@ -99,14 +112,26 @@ class SluReader(DatasetReader):
             mask_rule=MaskRule(mask or "ancestors", max_children) if uses_syntax else None,
             parse_transcript=parse_transcript,
             read_options=ReadOptions(
-                format, encoding, text_column, intent_column, sheet, out_of_scope_label
+                format,
+                encoding,
+                text_column,
+                intent_column,
+                sheet,
+                out_of_scope_label,
+                skip_bad_rows,
             ),
             parser=parser,
         )
 
     def fit(self, training: Corpus) -> None:
         """Fits the pipeline, and stores it for the run's other readers and its model."""
-        self.pipeline = self.pipeline.fit(training)
+        slots = {slot.name for row in training.utterances for slot in row.slots or ()}
+        declared = training.types if self._types_from_data else ()
+        if training.types and not declared:
+            place = training.types[0].place
+            logger.warning("%s: slot types in the data need the reader's `types_from_data`.", place)
+        types = slot_types_for(slots, self._types_file, declared, self._language)
+        self.pipeline = replace(self.pipeline.fit(training), slot_types=types)
         self.pipeline.to_disk(self._stored.versioned_folder())
 
     def read_corpus(self, file_path: Any) -> Corpus:
@@ -177,7 +202,8 @@ class SluReader(DatasetReader):
         """An unlabelled instance from a text, a list of tokens or a dict of `text` or `words`."""
         if isinstance(text, list):  # As AllenNLP's `sentence_tagger` predictor gives it.
             text = {"words": [str(token) for token in text]}
-        utterance = read_request(text, self.pipeline.read_options).utterance
+        utterance, _, _, situation = read_request(text, self.pipeline.read_options)
+        utterance = replace(utterance, expect=expectation((situation or {}).get("expect")))
         return self.make_instances([self.prepare(utterance)])[0]
 
     def piece_tokenizer(self) -> PieceTokenizer:

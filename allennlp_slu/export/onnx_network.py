@@ -48,6 +48,8 @@ def graph_inputs(
     pieces = numpy.array([tokenizer.encode(each.written_words) for each in alike], numpy.int64)
     inputs = dict(zip(PIECE_INPUTS, pieces.transpose(1, 0, 2).copy(), strict=True))
     inputs["mask"] = numpy.ones((len(alike), len(alike[0].words or ())), dtype=bool)
+    if (asked := pipeline.slot_usage.asked(each.expect for each in alike)).size:
+        inputs["asked"] = asked
     if pipeline.mask_rule is not None:
         inputs["ancestor_mask"] = numpy.array([*map(pipeline.mask_of, alike)])
     return inputs

@@ -11,8 +11,12 @@ _TO_ANSWER = [
     "more-itertools>=11.2,<12",
     "numpy>=2.4,<3",
     "onnxruntime>=1.32,<2",
+    "rapidfuzz>=4.0,<5",
     "regex>=2026.1",
+    "text2num>=3.1,<4",
     "tokenizers>=0.23,<0.24",
+    "tzdata>=2026.6",
+    "tzlocal>=5.4,<6",
 ]
 _TO_PARSE = ["spacy>=3.8,<3.9"]
 _FOR_COMMANDS = [

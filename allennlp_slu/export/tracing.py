@@ -44,6 +44,7 @@ class _Traceable(torch.nn.Module):
         word_numbers: torch.Tensor,
         last_word_numbers: torch.Tensor,
         mask: torch.Tensor,
+        asked: torch.Tensor | None = None,
         ancestor_mask: torch.Tensor | None = None,
     ) -> dict[str, torch.Tensor]:
         named, layout = {}, (word_numbers, last_word_numbers, mask)
@@ -51,7 +52,7 @@ class _Traceable(torch.nn.Module):
             backbone = self.model.backbone
             pieces = backbone.words.transformer(input_ids=token_ids).last_hidden_state
             words = backbone.from_pieces(pieces, *layout)
-            named = self.model.score(Encoding(**words, ancestor_mask=ancestor_mask))[1]
+            named = self.model.score(Encoding(**words, ancestor_mask=ancestor_mask), asked)[1]
         if (frozen := self.model.sentence_encoder) is not None:
             states = layer_states(frozen.words.transformer, frozen.layers, input_ids=token_ids)
             named |= frozen.from_pieces(states, None, *layout)
@@ -126,6 +127,8 @@ def traced(model: SluModel, tokenizer: PieceTokenizer, pipeline: Pipeline) -> An
         encoder.set_attn_implementation("eager")
     network = _Traceable(model).cpu().eval()
     probes = [_probe(tokenizer, pipeline, *probe) for probe in _PROBES]
+    if getattr(model, "expectation", None) is None:
+        probes = [{name: each[name] for name in each if name != "asked"} for each in probes]
     tensors = [{name: torch.from_numpy(each[name]) for name in each} for each in probes]
     expected = [network(**each) for each in tensors]
     free = torch.export.Dim.DYNAMIC
@@ -135,7 +138,10 @@ def traced(model: SluModel, tokenizer: PieceTokenizer, pipeline: Pipeline) -> An
                 network,
                 (),
                 tensors[0],
-                dynamic_shapes={name: [free] * each.dim() for name, each in tensors[0].items()},
+                dynamic_shapes={
+                    name: {0: free} if name == "asked" else [free] * each.dim()
+                    for name, each in tensors[0].items()
+                },
             )
             onnx = torch.onnx.export(
                 program, output_names=list(expected[0]), opset_version=_OPSET, verbose=False

@@ -16,6 +16,7 @@ from allennlp_slu.models.slu_model import CalibrationOptions, SluModel
 from allennlp_slu.modules import AuxiliaryLoss
 from allennlp_slu.modules.backbones import TransformerBackbone, piece_tensors
 from allennlp_slu.modules.encoding import Encoding, WordBackbone, width_arguments
+from allennlp_slu.modules.expectation import ExpectationLayer
 from allennlp_slu.modules.interactions import Independent, Interaction, InteractionOutput, Stage
 from allennlp_slu.modules.label_decoders import Lclr
 from allennlp_slu.modules.sentence_encoder import SentenceEncoder
@@ -42,6 +43,7 @@ class JointSlu(SluModel):
     threshold : The `scope` below which the model abstains, in place of the calibrated one.
     example_scope : Whether the scope comes from the examples, which suits little data. They are
         embedded by a frozen copy of the backbone, which must be a transformer.
+    expect : Whether it learns from the training rows' `expect`.
     """
 
     def __init__(
@@ -59,6 +61,7 @@ class JointSlu(SluModel):
         calibration: Optional[CalibrationOptions] = None,
         threshold: Optional[float] = None,
         example_scope: bool = False,
+        expect: bool = False,
     ) -> None:
         intent_labels, tags = ([] if task is None else task.labels for task in (intents, slots))
         labels = Labels(intent_labels, tags, multi=intents is not None and intents.multi)
@@ -81,6 +84,8 @@ class JointSlu(SluModel):
         )
         most = None if intents is None else intents.max_intents
         self.intent_counter = None if most is None else IntentCounter(width, most)
+        names = self.pipeline.slot_usage.asked([None]).shape[1] if expect else 0
+        self.expectation = ExpectationLayer(width, names) if names else None
         self.sentence_encoder = None
         initializer(self)
         if example_scope and isinstance(backbone, TransformerBackbone):
@@ -104,7 +109,7 @@ class JointSlu(SluModel):
         """
         utterances = [row["utterance"] for row in metadata]
         encoding = self.backbone.encode(tokens, ancestor_mask)
-        output, named = self.score(encoding)
+        output, named = self.score(encoding, self._asked(utterances))
         result: dict[str, Any] = {k: v for k, v in named.items() if k in Stage._fields}
         if self.can_score(gold):
             if self.training and self.intents is not None:
@@ -119,10 +124,14 @@ class JointSlu(SluModel):
             result["frames"] = self._frames(named, utterances, scored="loss" in result)
         return result
 
-    def score(self, encoding: Encoding) -> tuple[InteractionOutput, dict[str, torch.Tensor]]:
+    def score(
+        self, encoding: Encoding, asked: torch.Tensor | None = None
+    ) -> tuple[InteractionOutput, dict[str, torch.Tensor]]:
         """All that follows the backbone: the interaction's output, and what decoding reads."""
         if self.encoder is not None:
             encoding = encode(self.encoder, encoding)
+        if self.expectation is not None and asked is not None:
+            encoding = self.expectation(encoding, asked)
         output = self.interaction(encoding)
         named = {**output.stages[-1]._asdict(), "summary": encoding.summary}
         if self.intent_counter is not None:
@@ -130,9 +139,19 @@ class JointSlu(SluModel):
         return output, {name: tensor for name, tensor in named.items() if tensor is not None}
 
     def named_scores(
-        self, tokens: TextFieldTensors, ancestor_mask: torch.Tensor | None
+        self,
+        tokens: TextFieldTensors,
+        ancestor_mask: torch.Tensor | None,
+        utterances: list[Utterance],
     ) -> dict[str, torch.Tensor]:
-        return self.score(self.backbone.encode(tokens, ancestor_mask))[1] | self._embedded(tokens)
+        encoding = self.backbone.encode(tokens, ancestor_mask)
+        return self.score(encoding, self._asked(utterances))[1] | self._embedded(tokens)
+
+    def _asked(self, utterances: list[Utterance]) -> torch.Tensor | None:
+        if self.expectation is None:
+            return None
+        asked = torch.from_numpy(self.pipeline.slot_usage.asked(row.expect for row in utterances))
+        return asked.to(self.expectation.of_question.device, non_blocking=True)
 
     def _embedded(self, tokens: TextFieldTensors) -> dict[str, torch.Tensor]:
         return {} if self.sentence_encoder is None else self.sentence_encoder(piece_tensors(tokens))

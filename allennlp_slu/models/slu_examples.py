@@ -7,6 +7,7 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.data import TextFieldTensors, Vocabulary
 from allennlp.models import Model
 
+from allennlp_slu.corpus.utterance import Utterance
 from allennlp_slu.errors import ArchiveError
 from allennlp_slu.models.slu_model import CalibrationOptions, SluModel
 from allennlp_slu.modules.backbones import piece_tensors
@@ -58,9 +59,16 @@ class SluExamples(SluModel):
         if self.pipeline.examples is None:
             raise ConfigurationError('slu_examples is trained by `type: "slu_examples"` alone.')
         utterances = [row["utterance"] for row in metadata]
-        return {"frames": self._frames(self.named_scores(tokens), utterances, self.can_score(gold))}
+        return {
+            "frames": self._frames(
+                self.named_scores(tokens, None, utterances), utterances, self.can_score(gold)
+            )
+        }
 
     def named_scores(
-        self, tokens: TextFieldTensors, ancestor_mask: torch.Tensor | None = None
+        self,
+        tokens: TextFieldTensors,
+        ancestor_mask: torch.Tensor | None,
+        utterances: list[Utterance],
     ) -> dict[str, torch.Tensor]:
         return self.sentence_encoder(piece_tensors(tokens))

@@ -63,7 +63,10 @@ class SluModel(Model):
         self._metric = FrameMetric(labels)
 
     def named_scores(
-        self, tokens: TextFieldTensors, ancestor_mask: torch.Tensor | None
+        self,
+        tokens: TextFieldTensors,
+        ancestor_mask: torch.Tensor | None,
+        utterances: list[Utterance],
     ) -> dict[str, torch.Tensor]:
         """What decoding reads."""
         raise NotImplementedError
@@ -74,8 +77,9 @@ class SluModel(Model):
         batch = Batch(instances)
         batch.index_instances(self.vocab)
         fields = move_to_device(batch.as_tensor_dict(), self._get_prediction_device())
-        named = self.named_scores(fields["tokens"], fields.get("ancestor_mask"))
-        return self._by_row(named, [row["utterance"] for row in fields["metadata"]])
+        utterances = [row["utterance"] for row in fields["metadata"]]
+        named = self.named_scores(fields["tokens"], fields.get("ancestor_mask"), utterances)
+        return self._by_row(named, utterances)
 
     def _by_row(self, named: dict[str, torch.Tensor], utterances: list[Utterance]) -> list[Scores]:
         arrays = {name: tensor.detach().float().cpu().numpy() for name, tensor in named.items()}

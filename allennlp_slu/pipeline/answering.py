@@ -14,6 +14,7 @@ from allennlp_slu.pipeline.frame import Frame
 from allennlp_slu.pipeline.network import Network, Scores
 from allennlp_slu.pipeline.pipeline import Pipeline
 from allennlp_slu.pipeline.requests import Request, read_request
+from allennlp_slu.pipeline.situation import situated
 from allennlp_slu.syntax.forking import forks_postponed
 
 # Among more utterances, more have the same length and so run together.
@@ -53,7 +54,7 @@ class Answerer:
     def _frames(self, prepared: Sequence[Request]) -> list[Frame]:
         frames = {}
         for index, utterance, scores in self.scored([each.utterance for each in prepared]):
-            _, threshold, ignored = prepared[index]
+            _, threshold, ignored, _ = prepared[index]
             frame = self.pipeline.decode(utterance, scores, threshold)
             frames[index] = replace(frame, ignored_keys=list(ignored)) if ignored else frame
         return [frames[index] for index in range(len(prepared))]
@@ -70,7 +71,10 @@ class Answerer:
         try:
             request = read_request(given, self.pipeline.read_options)
             id = request.utterance.id
-            return request._replace(utterance=self.prepare(request.utterance))
+            utterance = self.prepare(request.utterance)
+            if request.situation:
+                utterance = situated(utterance, request.situation, self.pipeline)
+            return request._replace(utterance=utterance)
         except Refusal as refusal:
             # A new one, since a traceback would keep this whole batch in memory.
             return Refusal(str(refusal), refusal.id if id is None else id)

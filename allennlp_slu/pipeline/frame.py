@@ -21,9 +21,20 @@ class FilledSlot:
     end: int
     confidence: float
     role: str | None = None
+    # `resolved` is what the slot's type makes of its text. Another value may have replaced it.
+    resolved: dict[str, Any] | None = None
+    superseded: bool = False
 
     def to_json(self) -> dict[str, Any]:
-        return {k: v for k, v in vars(self).items() if k != "role" or v is not None}
+        optional = ("role", "resolved", "superseded")
+        return {key: value for key, value in vars(self).items() if key not in optional or value}
+
+
+class TypedSlot(FilledSlot):
+    """Its JSON has `resolved` even where that is null."""
+
+    def to_json(self) -> dict[str, Any]:
+        return super().to_json() | {"resolved": self.resolved}
 
 
 @dataclass(frozen=True)

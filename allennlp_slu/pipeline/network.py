@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
+from allennlp_slu.corpus.tags import OUTSIDE, without_role
 from allennlp_slu.corpus.utterance import Utterance, with_own_intent
 from allennlp_slu.pipeline.tag_chain import Floats, TagChain, Transitions
 
@@ -80,6 +81,10 @@ class Labels:
     @cached_property
     def _intent_indices(self) -> dict[str, int]:
         return {label: index for index, label in enumerate(self.intents)}
+
+    @cached_property
+    def slots(self) -> set[str]:
+        return {without_role(tag)[2:] for tag in self.tags if tag != OUTSIDE}
 
     def indices_of(self, intents: Iterable[str]) -> list[int]:
         return [self._intent_indices[intent] for intent in intents]

@@ -1,8 +1,10 @@
 """All of a model but its network. Training, archives and exports share it."""
 
 import logging
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
@@ -10,23 +12,27 @@ import numpy
 from numpy.typing import NDArray
 
 from allennlp_slu.corpus.read_options import ReadOptions
-from allennlp_slu.corpus.tags import OUTSIDE, slots_from_tags, without_role
 from allennlp_slu.corpus.tokenizing import Limits, fit_splitter, transcript_of, with_words
 from allennlp_slu.corpus.utterance import Corpus, Utterance, synonyms_in
 from allennlp_slu.errors import Refusal, SluError
 from allennlp_slu.pipeline.calibration.calibration import Calibration
 from allennlp_slu.pipeline.examples.examples import Examples
 from allennlp_slu.pipeline.examples.left_out import LeftOut
-from allennlp_slu.pipeline.frame import FilledSlot, Frame, Intent, NearExample, at_threshold
+from allennlp_slu.pipeline.expected_intents import as_expected
+from allennlp_slu.pipeline.frame import Frame, Intent, NearExample, at_threshold
 from allennlp_slu.pipeline.intents import decode_intents
 from allennlp_slu.pipeline.network import Labels, Scores
 from allennlp_slu.pipeline.rasa_intents import RasaIntents
+from allennlp_slu.pipeline.slots.filling import SlotFiller
+from allennlp_slu.pipeline.slots.usage import SlotUsage
+from allennlp_slu.pipeline.tag_chain import Floats
 from allennlp_slu.pipeline.training_texts import TrainingTexts
 from allennlp_slu.storage.whole_files import write_whole
 from allennlp_slu.syntax.alignment import carried_over
 from allennlp_slu.syntax.masks import MaskRule
 from allennlp_slu.syntax.spacy_heads import SpacyHeads
 from allennlp_slu.syntax.words import Splitter
+from allennlp_slu.values.slot_types import SlotTypes
 from allennlp_slu.values.synonyms import SlotValues
 
 logger = logging.getLogger(__name__)
@@ -34,6 +40,8 @@ logger = logging.getLogger(__name__)
 # Every fitted pipeline has this file.
 SPLITTER = "splitter.json"
 CALIBRATION = "calibration.npz"
+# From this scope on, an utterance is what it seems, whatever was asked.
+_FAMILIAR = 0.85
 
 
 class Parser(Protocol):
@@ -80,6 +88,9 @@ class Pipeline:
         "rasa_intents.json", RasaIntents(), lambda data: RasaIntents.fit(data.utterances)
     )
     training_texts: TrainingTexts = stored("training_texts.bin", TrainingTexts(), TrainingTexts.fit)
+    slot_usage: SlotUsage = stored("slot_usage.json", SlotUsage(), SlotUsage.fit)
+    # The reader fits it, since its config names the file.
+    slot_types: SlotTypes = stored("slot_types.json", SlotTypes())
     # These need the network's scores, so a run fits them last.
     calibration: Calibration = stored(CALIBRATION, Calibration())
     examples: Examples | None = stored("examples.npz", None, kind=Examples)
@@ -147,6 +158,17 @@ class Pipeline:
             )
         return replace(self, calibration=replace(self.calibration, threshold=threshold))
 
+    def with_slot_types(self, file: str | os.PathLike[str] | None) -> "Pipeline":
+        """A file replaces the stored types. Either way, types that cannot be used fail now."""
+        if file is None:
+            self.slot_types.by_slot.keys()
+            return self
+        # Reading YAML needs a package that answering does not.
+        from allennlp_slu.corpus.types_file import slot_types_for
+
+        types = slot_types_for(self.labels.slots, os.fspath(file), (), self.slot_types.language)
+        return replace(self, slot_types=types)
+
     def showing_examples(self, shows: bool) -> "Pipeline":
         if shows and self.examples is None:
             raise SluError(
@@ -199,12 +221,26 @@ class Pipeline:
         """Blank text has no intent, whatever the scores are."""
         words, calibration = utterance.word_texts, self.calibration
         scores = self.completed(utterance, scores) if words else Scores()
-        intents, ranking = self._intents(scores)
-        tags, slots = self._slots(utterance, scores)
+        logits = None if scores.intents is None else scores.intents / calibration.intent_temperature
+        intents, ranking = self._intents(logits, scores)
         scope = None if calibration.scope is None else 0.0
         chosen = self.labels.indices_of(intent.name for intent in intents)
         if calibration.scope is not None and words:
             scope = calibration.scope.of(scores, chosen, words)
+        names = [intent.name for intent in intents]
+        tags, slots, replied = self._filler.fill(utterance, scores, names, (scope or 0) > _FAMILIAR)
+        if utterance.expect is not None and words:
+            hosts = {each for slot in replied for each in self.slot_usage.intents.get(slot, ())}
+            logits, scope = as_expected(
+                logits, scope, utterance.expect, self.labels, hosts if replied else None
+            )
+            intents, ranking = self._intents(logits, scores)
+            if utterance.expect.only:
+                intents, ranking = (
+                    [i for i in each if i.name in utterance.expect.intents]
+                    for each in (intents, ranking)
+                )
+            chosen = self.labels.indices_of(intent.name for intent in intents)
         frame = Frame(utterance.text, words, tags, intents, ranking, slots, scope, utterance.id)
         if self.shows_examples:
             frame = replace(frame, examples=self._nearest(scores, chosen))
@@ -214,31 +250,24 @@ class Pipeline:
         """A network's scores, with those of the examples."""
         if self.examples is None or scores.sentence_vector is None:
             return scores
-        return self.examples.score(utterance.word_texts, scores)
+        return self.examples.score(
+            utterance.word_texts, scores, self.slot_usage.asked([utterance.expect])[0]
+        )
 
     def _nearest(self, scores: Scores, chosen: Sequence[int]) -> list[NearExample]:
         if self.examples is None or scores.similarities is None:
             return []
         return self.examples.nearest(scores.similarities, chosen, self.labels.intents)
 
-    def _intents(self, scores: Scores) -> tuple[list[Intent], list[Intent]]:
-        if scores.intents is None:
+    def _intents(self, logits: Floats | None, scores: Scores) -> tuple[list[Intent], list[Intent]]:
+        if logits is None:
             return [], []
         count = None if scores.intent_count is None else int(scores.intent_count.argmax()) + 1
-        logits = scores.intents / self.calibration.intent_temperature
         return decode_intents(logits, self.labels.intents, self.labels.multi, count)
 
-    def _slots(self, utterance: Utterance, scores: Scores) -> tuple[list[str], list[FilledSlot]]:
-        words, slots = utterance.words or (), []
-        if scores.slots is None:
-            return [OUTSIDE] * len(words), []
-        tags, confidences = self.labels.chain.decode(
-            scores.slots, scores.transitions, self.calibration.slot_temperature
+    @cached_property
+    def _filler(self) -> SlotFiller:
+        temperature = self.calibration.slot_temperature
+        return SlotFiller(
+            self.labels, temperature, self.slot_types, self.slot_usage, self.slot_values
         )
-        for slot, confidence in zip(slots_from_tags(tags, words), confidences, strict=True):
-            text = utterance.text[slot.start : slot.end]
-            value = self.slot_values.value_of(slot.name, text)
-            slots.append(
-                FilledSlot(slot.name, value, text, slot.start, slot.end, confidence, slot.role)
-            )
-        return [without_role(tag) for tag in tags], slots

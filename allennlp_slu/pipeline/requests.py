@@ -15,7 +15,7 @@ from allennlp_slu.corpus.formats.parsing.json_rows import (
     unlabelled_utterance,
 )
 from allennlp_slu.corpus.read_options import ReadOptions
-from allennlp_slu.corpus.utterance import Utterance
+from allennlp_slu.corpus.utterance import Expectation, Utterance
 from allennlp_slu.errors import DataError, Refusal
 
 MAX_LINE_CHARACTERS = 1_000_000
@@ -78,10 +78,15 @@ class RequestJson:
     id: Any = None
     threshold: float | None = None
     token: str | None = None
+    expect: Expectation | None = None
+    now: str | None = None
+    timezone: str | None = None
+    lists: dict[str, list[str] | dict[str, list[str]]] | None = None
 
 
 # These are part of the interface, and no model reads them yet.
-_RESERVED_KEYS = {"hypotheses", "audio", "expect", "now", "timezone", "lists"}
+_RESERVED_KEYS = {"hypotheses", "audio"}
+_SITUATION_KEYS = ("expect", "now", "timezone", "lists")
 _KNOWN_KEYS = {*vars(RequestJson()), *_RESERVED_KEYS, *jsonl.KEYS, *USUAL_NAMES}
 
 
@@ -89,6 +94,8 @@ class Request(NamedTuple):
     utterance: Utterance
     threshold: float | None = None
     ignored_keys: Sequence[str] = ()
+    # What it says about the dialogue, which only a model can check.
+    situation: Mapping[str, Any] | None = None
 
 
 def read_request(request: object, options: ReadOptions) -> Request:
@@ -113,4 +120,5 @@ def read_request(request: object, options: ReadOptions) -> Request:
         for typed, key in zip(request, row, strict=True)
         if key not in _KNOWN_KEYS and plain_name(key) not in columns
     ]
-    return Request(replace(utterance, **more) if more else utterance, threshold, ignored)
+    situation = {key: row[key] for key in _SITUATION_KEYS if row.get(key) is not None}
+    return Request(replace(utterance, **more) if more else utterance, threshold, ignored, situation)

@@ -1,7 +1,7 @@
 """The likeliest valid BIO sequence, and how sure each of its spans is."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy
 from numpy.typing import NDArray
@@ -50,14 +50,27 @@ class TagChain:
         That is the probability of exactly this span: its kind, its start and its end. The
         temperature divides all scores, so it changes the probabilities and not the tags.
         """
+        return self.decoded(logits, transitions, temperature, with_marginals=False)[:2]
+
+    def decoded(
+        self,
+        logits: Floats,
+        transitions: Transitions | None,
+        temperature: float,
+        with_marginals: bool,
+    ) -> tuple[list[str], list[float], Any]:
+        """The same and, if asked, each word's probability of each tag."""
         scores, links = self._scores(logits, transitions, temperature)
         path = scores.argmax(axis=1).tolist()
         if transitions is not None or not self._allowed[path[:-1], path[1:]].all():
             path = _viterbi(scores, links.into)
         tags = [self.labels[tag] for tag in path]
-        if all(tag[0] != "B" for tag in tags):
-            return tags, []
-        return tags, self._span_probabilities(path, *_forward(scores, links.steps), links.steps)
+        if not with_marginals and all(tag[0] != "B" for tag in tags):
+            return tags, [], None
+        weights, forward = _forward(scores, links.steps)
+        backward = _backward(weights, links.steps)
+        probabilities = self._span_probabilities(path, weights, forward, backward, links.steps)
+        return tags, probabilities, forward * backward if with_marginals else None
 
     def log_probability(
         self,
@@ -92,12 +105,8 @@ class TagChain:
         return scores / temperature, known[2]
 
     def _span_probabilities(
-        self, path: list[int], weights: Floats, forward: Floats, steps: Floats
+        self, path: list[int], weights: Floats, forward: Floats, backward: Floats, steps: Floats
     ) -> list[float]:
-        backward = numpy.ones_like(weights)
-        for word in range(len(path) - 2, -1, -1):
-            backward[word] = steps @ (weights[word + 1] * backward[word + 1])
-
         probabilities = []
         for word, tag in enumerate(path):
             if self.labels[tag][0] == "B":
@@ -122,6 +131,13 @@ def _forward(scores: Floats, steps: Floats) -> tuple[Floats, Floats]:
         weights[word] /= (reaching * weights[word]).sum()
         forward[word] = reaching * weights[word]
     return weights, forward
+
+
+def _backward(weights: Floats, steps: Floats) -> Floats:
+    backward = numpy.ones_like(weights)
+    for word in range(len(weights) - 2, -1, -1):
+        backward[word] = steps @ (weights[word + 1] * backward[word + 1])
+    return backward
 
 
 def _viterbi(scores: Floats, into: Floats) -> list[int]:

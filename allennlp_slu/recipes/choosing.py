@@ -20,6 +20,7 @@ class Wishes(NamedTuple):
     epochs: int | None = None
     language: str | None = None
     contrastive_steps: int | None = None
+    slot_types: str | None = None
 
     def check(self) -> None:
         if self.method not in METHODS:

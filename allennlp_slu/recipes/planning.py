@@ -11,13 +11,13 @@ from typing import Any, NamedTuple
 import jinja2
 
 from allennlp_slu.corpus import named_data
-from allennlp_slu.corpus.checks import UNUSABLE, NamedCorpus, find_all
+from allennlp_slu.corpus.checks import UNUSABLE, NamedCorpus, find_all, slot_types_of
 from allennlp_slu.corpus.formats.rasa import find_rasa_config
 from allennlp_slu.corpus.read_options import ReadOptions
 from allennlp_slu.corpus.sources import GivenRows, pooled, read_corpus
 from allennlp_slu.corpus.splits import REST, SET_ASIDE, set_aside
 from allennlp_slu.corpus.utterance import Corpus
-from allennlp_slu.errors import DataError
+from allennlp_slu.errors import DataError, printable
 from allennlp_slu.recipes.choosing import AUTO, EXAMPLES, FINE_TUNE, Choice, Wishes, choose_method
 from allennlp_slu.recipes.settings import (
     Profile,
@@ -25,6 +25,7 @@ from allennlp_slu.recipes.settings import (
     default_encoder,
 )
 from allennlp_slu.reports.overview import counted, finding_lines, part_lines
+from allennlp_slu.values.slot_types import SlotTypes, language_code
 
 # The name of the config in a run of `train`.
 KEPT_CONFIG = "config.jsonnet"
@@ -53,16 +54,26 @@ def plan_training(
     named = [(source, split) for split in sources for source in sources[split]]
     parts = [NamedCorpus(str(each), split, read_corpus(each, options)) for each, split in named]
     profile = Profile.of(pooled(part.corpus for part in parts if part.split == "train").utterances)
-    _check(parts, profile, tell)
     files = (Path(each).expanduser() for each in sources["train"] if type(each) is str)
     found = (find_rasa_config(file, options.encoding) for file in files)
-    for rasa in {each.file: each for each in found if each is not None}.values():
-        language = language or rasa.language
-        if rasa.untrained_extractors:
-            tell(
-                f"{rasa.file} has extractors that do not learn from examples. This model will "
-                f"not return their entities: {'; '.join(rasa.untrained_extractors)}."
-            )
+    projects = {each.file: each for each in found if each is not None}.values()
+    language = language or next((each.language for each in projects if each.language), None)
+    types = slot_types_of(parts, wishes.slot_types, language)
+    _check(parts, types, profile, tell)
+    if types.specs:
+        listed = (f"{slot} ({spec['type']})" for slot, spec in types.specs.items())
+        tell(printable(f"Slot types: {', '.join(listed)}."))
+    for rasa in (each for each in projects if each.untrained_extractors):
+        tell(
+            f"{rasa.file} has extractors that do not learn from examples: "
+            f"{'; '.join(rasa.untrained_extractors)}. This model returns only entities that the "
+            "examples mark. To resolve those, give them --slot-types."
+        )
+    reader = asdict(options) | {
+        "language": language and language_code(language),
+        "slot_types": wishes.slot_types and str(Path(wishes.slot_types).expanduser().absolute()),
+        "types_from_data": any(part.corpus.types for part in parts) or None,
+    }
     encoder = wishes.encoder or default_encoder(profile, language)
     settings = choose_settings(profile, encoder, wishes.epochs)
     choice = choose_method(wishes, profile, settings["encoder"])
@@ -80,7 +91,7 @@ def plan_training(
         profile=profile,
         paths=paths,
         holds_out=holds_out,
-        options=asdict(options),
+        options=reader,
     )
     return Plan(config, _summary(choice, settings))
 
@@ -96,9 +107,9 @@ def _summary(choice: Choice, settings: Mapping[str, Any]) -> str:
     return f"method {method}." + (f"\nWhy: {choice.reason}.{other}" if choice.reason else "")
 
 
-def _check(parts: list[NamedCorpus], profile: Profile, tell: Tell) -> None:
+def _check(parts: list[NamedCorpus], types: SlotTypes, profile: Profile, tell: Tell) -> None:
     """Stops at what would stop training. The other findings are the user's to weigh."""
-    findings = find_all(parts)
+    findings = find_all(parts, types)
     tell("\n".join([*part_lines(parts), *finding_lines(findings, most=5), ""]))
     if unusable := [finding for finding in findings if finding.kind == UNUSABLE]:
         raise DataError(f"{unusable[0].place}: {unusable[0].message} Nothing was written.")

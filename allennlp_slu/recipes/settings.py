@@ -1,7 +1,6 @@
 """The recipe's settings that depend on the data. docs/results.md has the dev scores behind them."""
 
 import math
-import re
 import statistics
 from collections import Counter
 from collections.abc import Sequence
@@ -12,9 +11,10 @@ from typing import Any
 import regex
 
 from allennlp_slu.corpus.utterance import Utterance
-from allennlp_slu.errors import SluError, unloadable
+from allennlp_slu.errors import unloadable
 from allennlp_slu.pipeline.examples.limits import distinct
 from allennlp_slu.syntax.words import Splitter
+from allennlp_slu.values.slot_types import language_code
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -45,6 +45,8 @@ class Profile:
     # A slot counts once for each of its roles.
     slots: int
     mostly_latin: bool
+    # Whether any row has `expect`.
+    expects: bool
 
     @classmethod
     def of(cls, utterances: Sequence[Utterance]) -> "Profile":
@@ -63,6 +65,7 @@ class Profile:
             intents=len({intent for each in utterances for intent in each.intents or ()}),
             most_intents=max(len(each.intents or ()) for each in utterances),
             slots=len(slots),
+            expects=any(each.expect for each in utterances),
             mostly_latin=len(_LATIN.findall(sample)) >= 0.8 * len(_LETTER.findall(sample)),
         )
 
@@ -76,9 +79,7 @@ def default_encoder(profile: Profile, language: str | None) -> str:
     """`language` is a code such as `en`, `de` or `zh-CN`."""
     if language is None:
         return ENGLISH if profile.mostly_latin else MULTILINGUAL
-    if not re.fullmatch(r"[A-Za-z]{2,3}([-_]\w+)*", language):
-        raise SluError(f"{language!r} is not a language code. Write one such as en, de or zh-CN.")
-    return ENGLISH if re.split("[-_]", language.lower())[0] in ("en", "eng") else MULTILINGUAL
+    return ENGLISH if language_code(language).partition("-")[0] == "en" else MULTILINGUAL
 
 
 def _width_of(encoder: str) -> int:

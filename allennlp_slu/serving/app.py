@@ -15,6 +15,7 @@ from allennlp_slu.version import __version__
 
 Body = dict[str, Any]
 _RASA_ROUTE = "/model/parse"
+_SHARED_KEYS = ("threshold", "now", "timezone")
 _HEADERS = {
     401: {"WWW-Authenticate": "Bearer"},
     408: {"Connection": "close"},
@@ -51,9 +52,9 @@ class _Service:
         for number, text in enumerate(texts, start=1):
             if not isinstance(text, str | dict):
                 raise Rejection(422, f"item {number} of `texts` is not a string or an object.")
-        if (threshold := body.get("threshold")) is not None:  # An item's own wins.
+        if shared := {key: body[key] for key in _SHARED_KEYS if key in body}:  # An item's own wins.
             requests = ({"text": text} if isinstance(text, str) else text for text in texts)
-            texts = [{"threshold": threshold, **request} for request in requests]
+            texts = [{**shared, **request} for request in requests]
         return [answer.to_json() for answer in await self._answers(texts)]
 
     async def parse_for_rasa(self, body: Body) -> Any:

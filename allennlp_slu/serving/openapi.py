@@ -31,7 +31,14 @@ def operations() -> tuple[dict[str, Any], ...]:
     error: Any = model("Error", error=str, id=(Any, None))
     batch = model("Batch", texts=list[str | RequestJson], threshold=(float, None))
     entity: Any = model(
-        "Entity", entity=str, value=Any, start=int, end=int, confidence=float, role=(str, None)
+        "Entity",
+        entity=str,
+        value=Any,
+        start=int,
+        end=int,
+        confidence=float,
+        role=(str, None),
+        additional_info=(dict, None),
     )
     rasa: Any = {"intent": Intent, "intent_ranking": list[Intent], "entities": list[entity]}
     rasa |= {"response_selector": (dict, None), "error": (str, None)}

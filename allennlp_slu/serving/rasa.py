@@ -9,6 +9,8 @@ from allennlp_slu.corpus.formats.parsing.json_rows import parse_object
 from allennlp_slu.errors import Refusal
 from allennlp_slu.pipeline.frame import FilledSlot, Frame, Intent
 from allennlp_slu.pipeline.pipeline import Pipeline
+from allennlp_slu.serving.duckling import as_duckling
+from allennlp_slu.values.anchors import anchor
 
 FALLBACK = "nlu_fallback"
 _PAYLOAD = re.compile(r"\s*/([^\s{@]+)(?:@(\d+(?:\.\d*)?|\.\d+))?\s*(\{.*\})?", re.DOTALL)
@@ -35,7 +37,7 @@ def payload_result(text: str, pipeline: Pipeline) -> dict[str, Any] | None:
 
 
 def frame_result(frame: Frame, pipeline: Pipeline) -> dict[str, Any]:
-    entities = [_entity(slot) for slot in frame.slots]
+    entities = [_entity(slot) for slot in frame.slots if not slot.superseded]
     return _result(frame.text, frame.intents, frame.ranking, entities, pipeline)
 
 
@@ -55,6 +57,7 @@ def _entity(slot: FilledSlot) -> dict[str, Any]:
         "confidence_entity": slot.confidence,
         "extractor": "allennlp_slu",
         **({} if slot.role is None else {"role": slot.role}),
+        **({"text": slot.text, **as_duckling(slot.resolved, anchor())} if slot.resolved else {}),
     }
 
 

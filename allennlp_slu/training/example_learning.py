@@ -38,7 +38,9 @@ def learn_examples(model: SluModel, reader: SluReader, rows: Sequence[Utterance]
     labels, scope_only = model.pipeline.labels, not isinstance(model, SluExamples)
     added = admitted(answerer_of(model, reader), added_rows(labels.intents, rows))
     every = embedded(TorchNetwork(model, reader), [*rows, *added])
-    examples, left_out = fit_examples(labels, every[: len(rows)], every[len(rows) :], scope_only)
+    examples, left_out = fit_examples(
+        labels, every[: len(rows)], every[len(rows) :], reader.pipeline.slot_usage, scope_only
+    )
     model.pipeline = replace(model.pipeline, examples=examples)
     return left_out
 

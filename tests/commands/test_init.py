@@ -130,7 +130,7 @@ def test_the_language_chooses_the_encoder(tmp_path, text, flags, encoder):
 
 def test_a_rasa_projects_other_extractors_are_named():
     _, out = init("--train", FORMATS / "rasa_project")
-    assert "not return their entities: DucklingEntityExtractor (time, number); Regex" in out
+    assert "do not learn from examples: DucklingEntityExtractor (time, number); Regex" in out
 
 
 @pytest.mark.parametrize("label", ['", x: error "run \\ 👍 %s', "None"])

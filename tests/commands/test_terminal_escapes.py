@@ -55,7 +55,7 @@ def test_messages_that_quote_markup(tmp_path, name, content):
 
 def test_the_name_of_a_file_in_a_folder(tmp_path):
     (folder := tmp_path / "train").mkdir()
-    saved(folder, f"{NAME}\n0 errors.yml", "nlu:\n- intent: a\n  examples: [hi]\n- regex: b")
+    saved(folder, f"{NAME}\n0 errors.yml", "nlu:\n- intent: a\n  examples: [hi]\n- intent: b")
     result = slu_command("check", folder)
     for printed in (result.out, result.err):
         check_escaped(printed, rf"{SHOWN}\n0 errors.yml, line")

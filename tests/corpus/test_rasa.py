@@ -27,7 +27,7 @@ def test_a_project_its_data_and_its_file_read_alike(path, caplog):
     ]
     assert [row.place.line for row in rows] == [5, 6, 9, 10, 11, 12, 18, 23, 26]
     assert [(slot.role, slot.group) for slot in rows[4].slots] == [("from", "1"), ("to", None)]
-    assert [caplog.text.count(what) for what in ("`regex`", "`lookup`", "'metadata'")] == [1, 1, 1]
+    assert caplog.text.count("'metadata'") == 1
     assert find_rasa_config(path, None).untrained_extractors == [
         "DucklingEntityExtractor (time, number)",
         "RegexEntityExtractor",

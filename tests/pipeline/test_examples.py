@@ -16,7 +16,9 @@ from allennlp_slu.pipeline.examples.spelling import Spellings
 from allennlp_slu.pipeline.examples.tagger import Sentence, WordTable
 from allennlp_slu.pipeline.network import Labels, Scores
 from allennlp_slu.pipeline.pipeline import Pipeline
+from allennlp_slu.pipeline.slots.usage import SlotUsage
 
+NO_QUESTION = numpy.zeros(0, numpy.float32)
 FOLDS = [([0], [0]), ([1, 2], [1, 2, 7]), ([29], [29, 3, 4, 5])]
 
 
@@ -63,7 +65,12 @@ def test_spelling_by_hand():
 def test_the_words_kernel_against_its_definition():
     random = numpy.random.default_rng(0)
     sentences = [
-        Sentence(words, unit(random.normal(size=(len(words), 4))), unit(random.normal(size=4)))
+        Sentence(
+            words,
+            unit(random.normal(size=(len(words), 4))),
+            unit(random.normal(size=4)),
+            NO_QUESTION,
+        )
         for words in (["to", "B12", "now"], ["AF7"], ["go", "on"])
     ]
     shapes = {"to": "a", "now": "a", "go": "a", "on": "a", "B12": "A0", "AF7": "A0"}
@@ -115,8 +122,8 @@ def test_a_row_gets_no_help_from_its_near_copies():
     rows = [embedded(text, (intent,)) for intent in texts for text in texts[intent]]
     wrong = "red red red strawberry season"
     rows += [embedded(text, ("b",)) for text in (wrong, wrong.upper(), f"{wrong} !")]
-    examples, left_out = fit_examples(Labels(["a", "b"]), rows, [])
-    assert examples.score(rows[6][0].word_texts, rows[6][1]).intents.argmax() == 1
+    examples, left_out = fit_examples(Labels(["a", "b"]), rows, [], SlotUsage())
+    assert examples.score(rows[6][0].word_texts, rows[6][1], NO_QUESTION).intents.argmax() == 1
     assert left_out[6][1].intents.argmax() == 0
 
 
@@ -126,7 +133,7 @@ def test_rows_teach_only_what_they_are_annotated_for(monkeypatch):
     rows = [embedded(f"fly to {city}", None, (Slot("city", 7, 11),)) for city in cities]
     rows += [embedded("fly to oslo now", ("fly",)), embedded("stop it", ("stop",), ())]
     labels = Labels(["fly", "stop"], ["O", "B-city"])
-    examples, left_out = fit_examples(labels, rows, [embedded("why do cats purr", ())])
+    examples, left_out = fit_examples(labels, rows, [embedded("why do cats purr", ())], SlotUsage())
     assert (len(examples.rows), len(examples.tagger.weights)) == (3, 11)
     pipeline = Pipeline(labels=labels, examples=Examples.from_bytes(examples.to_bytes()))
     for row, scores in [embedded("fly to suva", None), left_out[0]]:
@@ -143,7 +150,7 @@ def test_several_intents_in_a_combination_that_no_row_has():
     ]
     rows += [embedded(text, ("a", "b")) for text in ("alarm wake music play", "wake morning song")]
     labels = Labels(["a", "b", "c"], multi=True)
-    pipeline = Pipeline(labels=labels, examples=fit_examples(labels, rows, [])[0])
+    pipeline = Pipeline(labels=labels, examples=fit_examples(labels, rows, [], SlotUsage())[0])
     for text, expected in ("song play rain sun", {"b", "c"}), ("rain sun weather", {"c"}):
         assert {each.name for each in pipeline.decode(*embedded(text, None)).intents} == expected
 

@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 from typing import Any
 
+from allennlp_slu.corpus.formats.parsing.bad_rows import one_row
 from allennlp_slu.corpus.formats.parsing.labels import checked_label
 from allennlp_slu.corpus.formats.parsing.nodes import Fields, Items, expect
+from allennlp_slu.corpus.read_options import ReadOptions
 from allennlp_slu.corpus.utterance import Utterance
-from allennlp_slu.errors import Place, Refusal, reported_at
+from allennlp_slu.errors import Place, Refusal
 
 
-def read(document: Any, start: Place) -> Iterator[Utterance]:
+def read(document: Any, start: Place, options: ReadOptions) -> Iterator[Utterance]:
     """The rows under `oos_val` belong to the split `val`, and so on."""
     top = expect(Fields, document, "a CLINC150 file", start)
     for key, listed in top.items():
@@ -17,8 +19,8 @@ def read(document: Any, start: Place) -> Iterator[Utterance]:
         split = key.strip().lower().removeprefix("oos_")
         for item in pairs:
             pair = expect(Items, item, "a row", pairs.place)
-            with reported_at(pair.place):
+            with one_row(pair.place, options):
                 if len(pair) != 2 or not isinstance(pair[0], str):
                     raise Refusal("expected a text and its intent.")
                 intent = checked_label(pair[1], "the intent")
-            yield Utterance(pair[0], intents=(intent,), place=pair.place, split=split)
+                yield Utterance(pair[0], intents=(intent,), place=pair.place, split=split)

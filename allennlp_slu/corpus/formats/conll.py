@@ -7,6 +7,7 @@ from pathlib import Path
 
 from more_itertools import split_at
 
+from allennlp_slu.corpus.formats.parsing.bad_rows import one_row
 from allennlp_slu.corpus.formats.parsing.labels import checked_label
 from allennlp_slu.corpus.formats.parsing.lines import read_lines
 from allennlp_slu.corpus.formats.parsing.notices import Notices
@@ -27,7 +28,8 @@ def read(path: Path, options: ReadOptions) -> Iterator[Utterance]:
         about = {match[1].lower(): match[2].strip() for match in comments}
         rows = [(place, line) for place, line in block if not line.startswith("#")]
         if rows or "text" in about:
-            yield _sentence(about, rows, block[0][0], notices)
+            with one_row(block[0][0], options):
+                yield _sentence(about, rows, block[0][0], notices)
 
 
 def _sentence(

@@ -7,8 +7,10 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+from allennlp_slu.corpus.formats.parsing.bad_rows import one_row
 from allennlp_slu.corpus.formats.parsing.columns import find_column
 from allennlp_slu.corpus.formats.parsing.json_rows import (
+    expectation,
     list_of,
     optional_string,
     parse_object,
@@ -22,13 +24,13 @@ from allennlp_slu.corpus.formats.parsing.markup import INLINE, joined, name_firs
 from allennlp_slu.corpus.formats.parsing.notices import Notices
 from allennlp_slu.corpus.read_options import ReadOptions
 from allennlp_slu.corpus.tags import slots_from_tags, tags_from_slots, without_role
-from allennlp_slu.corpus.utterance import Slot, Utterance
-from allennlp_slu.errors import DataError, Place, Refusal, reported_at
+from allennlp_slu.corpus.utterance import Expectation, Slot, Utterance
+from allennlp_slu.errors import Place, Refusal
 
 KEYS = {"id", "text", "words", "heads", "intent", "intents", "in_scope", "slots", "tags"}
-KEYS |= {"transcript", "phonemes", "retrieval"}
+KEYS |= {"transcript", "phonemes", "retrieval", "expect"}
 # An answer is a row too.
-KEYS |= {"scope", "ranking", "ignored_keys"}
+KEYS |= {"scope", "ranking", "ignored_keys", "examples"}
 # The key of the text with `[slot : text]` markup, and our names for the keys that come with it.
 _MARKED_UP = {
     "annot_utt": {"utt": "text"},
@@ -41,13 +43,15 @@ _UNREAD_MARKUP = (
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Utterance]:
-    return from_rows(rows_in(read_lines(path, options.encoding)), options)
+    return from_rows(rows_in(read_lines(path, options.encoding), options), options)
 
 
-def rows_in(lines: Iterable[tuple[Place, str]]) -> Iterator[tuple[Place, dict[str, Any]]]:
+def rows_in(
+    lines: Iterable[tuple[Place, str]], options: ReadOptions
+) -> Iterator[tuple[Place, dict[str, Any]]]:
     for place, line in lines:
         if line.strip():
-            with reported_at(place):
+            with one_row(place, options):
                 yield place, parse_object(line)
 
 
@@ -61,7 +65,7 @@ def from_rows(
     """With `strict`, markup that is not read is an error, for a caller who sees no warnings."""
     notices = Notices()
     for place, typed in rows:
-        with reported_at(place):
+        with one_row(place, options):
             row = plain_keys(typed)
             row = dict(zip(_our_keys(tuple(row), options), row.values(), strict=True))
             marked = next((key for key in _MARKED_UP if key in row and "slots" not in row), None)
@@ -71,6 +75,8 @@ def from_rows(
             else:
                 utterance = _marked_up(row, marked, place, notices)
                 slots = utterance.slots
+            if strict and slots is None and INLINE.search(utterance.text):
+                raise Refusal(_UNREAD_MARKUP)
             yield replace(
                 utterance,
                 intents=_intents(row),
@@ -80,13 +86,21 @@ def from_rows(
                 transcript=optional_string(row, "transcript"),
                 phonemes=optional_string(row, "phonemes"),
                 place=place,
+                expect=_expect(row.get("expect"), place, notices),
             )
-        if slots is None and INLINE.search(utterance.text):
-            if strict:
-                raise DataError(f"{place}: {_UNREAD_MARKUP}")
-            notices.once(place, _UNREAD_MARKUP)
-        for key in sorted(row.keys() - KEYS):
-            notices.unused(place, f"the key {key!r}")
+            if slots is None and INLINE.search(utterance.text):
+                notices.once(place, _UNREAD_MARKUP)
+            for key in sorted(row.keys() - KEYS):
+                notices.unused(place, f"the key {key!r}")
+
+
+def _expect(value: Any, place: Place, notices: Notices) -> Expectation | None:
+    """A file may have a key of that name for its own purposes."""
+    try:
+        return expectation(value)
+    except Refusal as refusal:
+        notices.say(place, f"this `expect` is not used. {refusal}")
+        return None
 
 
 @functools.lru_cache(maxsize=256)

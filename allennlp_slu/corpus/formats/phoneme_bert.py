@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from allennlp_slu.corpus.formats.parsing.bad_rows import one_row
 from allennlp_slu.corpus.formats.parsing.parallel_files import label_at, read_rows
 from allennlp_slu.corpus.read_options import ReadOptions
 from allennlp_slu.corpus.utterance import Utterance
@@ -18,10 +19,11 @@ def read(folder: Path, options: ReadOptions) -> Iterator[Utterance]:
     """A blank text is a row like any other: the recogniser heard nothing."""
     optional = [name for name in (TRANSCRIPTS, PHONEMES) if (folder / name).exists()]
     for line, row in read_rows(folder, [LABELS, TEXTS, *optional], options.encoding):
-        yield Utterance(
-            row[TEXTS],
-            intents=(label_at(Place(str(folder / LABELS), line), row[LABELS]),),
-            transcript=row.get(TRANSCRIPTS),
-            phonemes=row.get(PHONEMES),
-            place=Place(str(folder / TEXTS), line),
-        )
+        with one_row(Place(str(folder / TEXTS), line), options):
+            yield Utterance(
+                row[TEXTS],
+                intents=(label_at(Place(str(folder / LABELS), line), row[LABELS]),),
+                transcript=row.get(TRANSCRIPTS),
+                phonemes=row.get(PHONEMES),
+                place=Place(str(folder / TEXTS), line),
+            )

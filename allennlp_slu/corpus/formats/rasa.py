@@ -5,21 +5,23 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from allennlp_slu.corpus.formats.parsing.bad_rows import one_row
 from allennlp_slu.corpus.formats.parsing.labels import checked_label
 from allennlp_slu.corpus.formats.parsing.markup import inline_chunks, joined
 from allennlp_slu.corpus.formats.parsing.nodes import Fields, Items, Text, expect, with_plain_keys
 from allennlp_slu.corpus.formats.parsing.notices import Notices
 from allennlp_slu.corpus.formats.parsing.yaml_document import read_yaml, visible_files, yaml_files
 from allennlp_slu.corpus.read_options import ReadOptions
-from allennlp_slu.corpus.utterance import Utterance
-from allennlp_slu.errors import DataError, Place, printable, reported_at
+from allennlp_slu.corpus.utterance import Item
+from allennlp_slu.errors import DataError, Place, Refusal, printable, reported_at
+from allennlp_slu.values.slot_type import Declared
 from allennlp_slu.values.synonyms import Synonym
 
 _KINDS = ("intent", "synonym", "regex", "lookup")
 _NOT_NLU = {"version", "stories", "rules"}
 
 
-def read(path: Path, options: ReadOptions) -> Iterator[Utterance | Synonym]:
+def read(path: Path, options: ReadOptions) -> Iterator[Item]:
     notices, path = Notices(), data_folder(path)
     files = yaml_files(path)
     for other in sorted(set(visible_files(path)) - set(files)) if path.is_dir() else ():
@@ -30,16 +32,18 @@ def read(path: Path, options: ReadOptions) -> Iterator[Utterance | Synonym]:
             for key in sorted(top.keys() - _NOT_NLU - {"nlu"}):
                 notices.unused(top[key].place, f"the section {key!r}")
             for item in expect(Items, top.get("nlu"), "`nlu`", top.place):
-                yield from _block(with_plain_keys(item, "an item of `nlu`", top.place), notices)
+                yield from _block(
+                    with_plain_keys(item, "an item of `nlu`", top.place), notices, options
+                )
 
 
-def _block(block: Fields, notices: Notices) -> Iterator[Utterance | Synonym]:
+def _block(block: Fields, notices: Notices, options: ReadOptions) -> Iterator[Item]:
     kinds = [kind for kind in _KINDS if kind in block]
     if len(kinds) != 1:
         raise DataError(f"{block.place}: an item of `nlu` needs one of: {', '.join(_KINDS)}.")
     (kind,) = kinds
     if kind in ("regex", "lookup"):
-        notices.unused(block.place, f"Rasa's `{kind}`")
+        yield from _slot_type(kind, block, notices)
         return
     with reported_at(block.place):
         name = checked_label(block[kind], f"the {kind}'s name")
@@ -54,10 +58,25 @@ def _block(block: Fields, notices: Notices) -> Iterator[Utterance | Synonym]:
         if kind == "synonym":
             yield Synonym(text, name, None, place)
             continue
-        with reported_at(place):
+        with one_row(place, options):
             utterance = joined(inline_chunks(text, place, notices), place)
-        # Rasa's rules expect `out_of_scope` to be predicted like any other intent.
-        yield replace(utterance, intents=intents, in_scope=True, retrieval="/" in name)
+            # Rasa's rules expect `out_of_scope` to be predicted like any other intent.
+            yield replace(utterance, intents=intents, in_scope=True, retrieval="/" in name)
+
+
+def _slot_type(kind: str, block: Fields, notices: Notices) -> Iterator[Declared]:
+    """For the slot of the same name. Rasa takes them as hints, in any letter case."""
+    try:
+        name = checked_label(block[kind], "its name")
+        texts = [text for _, text in _examples(block.get("examples"), block.place, notices)]
+    except (DataError, Refusal) as error:
+        notices.say(block.place, f"this {kind} is not used: {error}")
+        return
+    if kind == "lookup":
+        yield Declared(name, {"type": "list", "values": texts, "open": True}, block.place)
+    elif texts:
+        regex = "|".join(f"(?i:{text})" for text in texts)
+        yield Declared(name, {"type": "pattern", "regex": regex, "open": True}, block.place)
 
 
 def _examples(examples: Any, near: Place, notices: Notices) -> Iterator[tuple[Place, str]]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from allennlp_slu.corpus.formats.parsing.bad_rows import one_row
 from allennlp_slu.corpus.formats.parsing.parallel_files import label_at, read_rows
 from allennlp_slu.corpus.read_options import ReadOptions
 from allennlp_slu.corpus.tags import slots_from_tags
@@ -23,10 +24,11 @@ def read(folder: Path, options: ReadOptions) -> Iterator[Utterance]:
             Place(str(folder / name), line) for name in (WORDS, TAGS, LABELS)
         )
         utterance = Utterance.of_words(row[WORDS].split(), words_at)
-        if LABELS in row:
-            utterance = replace(utterance, intents=(label_at(label_place, row[LABELS]),))
-        if TAGS in row:
-            with reported_at(tags_at):
-                slots = slots_from_tags(row[TAGS].split(), utterance.words or ())
-            utterance = replace(utterance, slots=slots)
-        yield utterance
+        with one_row(words_at, options):
+            if LABELS in row:
+                utterance = replace(utterance, intents=(label_at(label_place, row[LABELS]),))
+            if TAGS in row:
+                with reported_at(tags_at):
+                    slots = slots_from_tags(row[TAGS].split(), utterance.words or ())
+                utterance = replace(utterance, slots=slots)
+            yield utterance

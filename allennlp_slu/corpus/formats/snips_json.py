@@ -5,13 +5,25 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from allennlp_slu.corpus.formats.parsing.bad_rows import one_row
 from allennlp_slu.corpus.formats.parsing.labels import checked_label
 from allennlp_slu.corpus.formats.parsing.markup import Chunk, joined
 from allennlp_slu.corpus.formats.parsing.nodes import Fields, Items, expect, with_plain_keys
 from allennlp_slu.corpus.formats.parsing.notices import Notices
-from allennlp_slu.corpus.utterance import Utterance
-from allennlp_slu.errors import Place, reported_at
+from allennlp_slu.corpus.read_options import ReadOptions
+from allennlp_slu.corpus.utterance import Item
+from allennlp_slu.errors import Place
+from allennlp_slu.values.slot_type import Declared
 from allennlp_slu.values.synonyms import Synonym
+
+_BUILT_IN = {
+    **{
+        f"snips/{name}": name
+        for name in ("number", "ordinal", "duration", "datetime", "date", "time")
+    },
+    **{"snips/percentage": "percent", "snips/amountOfMoney": "money"},
+    **dict.fromkeys(["snips/datePeriod", "snips/timePeriod"], "interval"),
+}
 
 
 class Entities:
@@ -20,19 +32,35 @@ class Entities:
         self.texts: dict[str, list[str]] = defaultdict(list)
         self._synonyms: dict[str, list[Synonym]] = defaultdict(list)
         self._slots: dict[str, set[str]] = defaultdict(set)
-        self._notices = Notices()
+        self._values: dict[str, list[dict[str, list[str]]]] = defaultdict(list)
+        self._places: dict[str, Place] = {}
+        # Those whose listed values are all that they have.
+        self.closed: set[str] = set()
 
     def add_value(self, entity: str, texts: list[str], use_synonyms: bool, place: Place) -> None:
         """`texts` is a canonical value and then its synonyms."""
-        self._notices.once(place, "a model learns slots from examples, not from lists of values.")
+        self._places.setdefault(entity, place)
+        self._values[entity] += (
+            [{texts[0]: texts[1:]}] if use_synonyms else [{t: []} for t in texts]
+        )
         self.texts[entity] += texts
         if use_synonyms:
             self._synonyms[entity] += [Synonym(text, texts[0], None, place) for text in texts]
 
-    def add_slot(self, entity: str, slot: str) -> None:
+    def add_slot(self, entity: str, slot: str, place: Place) -> None:
+        self._places.setdefault(entity, place)
         self._slots[entity].add(slot)
 
-    def synonyms(self) -> Iterator[Synonym]:
+    def synonyms_and_types(self) -> Iterator[Synonym | Declared]:
+        for entity, slots in self._slots.items():
+            listed = {
+                "type": "list",
+                "values": self._values[entity],
+                "open": entity not in self.closed,
+            }
+            spec = {"type": _BUILT_IN[entity]} if entity in _BUILT_IN else listed
+            if entity in _BUILT_IN or self._values[entity]:
+                yield from (Declared(slot, spec, self._places[entity]) for slot in sorted(slots))
         for entity, synonyms in self._synonyms.items():
             for slot in sorted(self._slots[entity]):
                 yield from (synonym._replace(slot=slot) for synonym in synonyms)
@@ -44,7 +72,7 @@ def is_dataset(document: Fields) -> bool:
     )
 
 
-def read(document: Any, start: Place) -> Iterator[Utterance | Synonym]:
+def read(document: Any, start: Place, options: ReadOptions) -> Iterator[Item]:
     top = expect(Fields, document, "a Snips file", start)
     entities, intents = Entities(), dict(top)
     if is_dataset(top):
@@ -61,13 +89,15 @@ def read(document: Any, start: Place) -> Iterator[Utterance | Synonym]:
             Notices().say(utterances.place, f"the intent {name!r} has no examples.")
         for item in utterances:
             fields = with_plain_keys(item, "an utterance", utterances.place)
-            with reported_at(fields.place):
+            with one_row(fields.place, options):
                 utterance = joined(_chunks(fields, entities), fields.place)
                 yield replace(utterance, intents=(checked_label(name, "the intent"),))
-    yield from entities.synonyms()
+    yield from entities.synonyms_and_types()
 
 
 def _add_entity(entities: Entities, name: str, entity: Fields) -> None:
+    if entity.get("automatically_extensible") is False:
+        entities.closed.add(name)
     for item in expect(Items, entity.get("data"), "`data`", entity.place):
         value = with_plain_keys(item, "a value", entity.place)
         listed = [
@@ -83,5 +113,5 @@ def _chunks(utterance: Fields, entities: Entities) -> Iterator[Chunk]:
         chunk = with_plain_keys(item, "a chunk", utterance.place)
         name = chunk.get("slot_name", chunk.get("entity"))
         if isinstance(name, str) and isinstance(entity := chunk.get("entity"), str):
-            entities.add_slot(entity, name)
+            entities.add_slot(entity, name, chunk.place)
         yield Chunk(expect(str, chunk.get("text"), "a chunk's `text`", chunk.place), name)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from allennlp_slu.corpus.formats.parsing.bad_rows import one_row
 from allennlp_slu.corpus.formats.parsing.labels import checked_label
 from allennlp_slu.corpus.formats.parsing.markup import Chunk, joined
 from allennlp_slu.corpus.formats.parsing.nodes import Fields, Items, expect, with_plain_keys
@@ -14,9 +15,8 @@ from allennlp_slu.corpus.formats.parsing.notices import Notices
 from allennlp_slu.corpus.formats.parsing.yaml_document import read_yaml, yaml_files
 from allennlp_slu.corpus.formats.snips_json import Entities
 from allennlp_slu.corpus.read_options import ReadOptions
-from allennlp_slu.corpus.utterance import Utterance
+from allennlp_slu.corpus.utterance import Item
 from allennlp_slu.errors import DataError, Place, reported_at
-from allennlp_slu.values.synonyms import Synonym
 
 # [slot], [slot:entity], and either with (text) after it.
 _SLOT = re.compile(r"\[([^\[\]:]+)(?::([^\[\]]+))?\](?:\(([^()]*)\))?")
@@ -28,7 +28,7 @@ class _Part(NamedTuple):
     entity: str = ""
 
 
-def read(path: Path, options: ReadOptions) -> Iterator[Utterance | Synonym]:
+def read(path: Path, options: ReadOptions) -> Iterator[Item]:
     entities, notices = Entities(), Notices()
     templates: list[tuple[Place, str, list[_Part]]] = []
     for file in yaml_files(path):
@@ -46,8 +46,8 @@ def read(path: Path, options: ReadOptions) -> Iterator[Utterance | Synonym]:
             if not found:
                 notices.say(document.place, f"the intent {name!r} has no examples.")
             templates += found
-    for part in (part for _, _, parts in templates for part in parts if part.slot):
-        entities.add_slot(part.entity, part.slot or "")
+    for place, part in ((at, part) for at, _, parts in templates for part in parts if part.slot):
+        entities.add_slot(part.entity, part.slot or "", place)
         entities.texts[part.entity] += [part.text] if part.text else []
     fillers = {name: itertools.cycle(dict.fromkeys(t)) for name, t in entities.texts.items() if t}
     for place, intent, parts in templates:
@@ -61,13 +61,18 @@ def read(path: Path, options: ReadOptions) -> Iterator[Utterance | Synonym]:
         chunks = (
             Chunk(next(fillers[p.entity]) if p.text is None else p.text, p.slot) for p in parts
         )
-        with reported_at(place):
+        with one_row(place, options):
             yield replace(joined(chunks, place), intents=(intent,))
-    yield from entities.synonyms()
+    yield from entities.synonyms_and_types()
 
 
 def _add_entity(entities: Entities, name: str, document: Fields) -> None:
-    use_synonyms = str(document.get("use_synonyms")).lower() not in ("false", "no", "off")
+    use_synonyms, is_open = (
+        str(document.get(key)).lower() not in ("false", "no", "off")
+        for key in ("use_synonyms", "automatically_extensible")
+    )
+    if not is_open:
+        entities.closed.add(name)
     for value in expect(Items, document.get("values"), "`values`", document.place):
         listed = value if isinstance(value, Items) else [value]
         texts = [str(expect(str, text, "a value", value.place)) for text in listed]

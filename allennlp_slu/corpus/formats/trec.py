@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from allennlp_slu.corpus.formats.parsing.bad_rows import one_row
 from allennlp_slu.corpus.formats.parsing.lines import read_lines
 from allennlp_slu.corpus.read_options import ReadOptions, option
 from allennlp_slu.corpus.utterance import Utterance
@@ -25,7 +26,10 @@ def read(path: Path, options: ReadOptions, coarse: bool = False) -> Iterator[Utt
                 f"as Latin-1. Give utf-8 or latin-1 as {option('encoding')}."
             )
         match = _LINE.fullmatch(line.strip())
-        if match is None:
-            raise DataError(f"{place}: expected a label and a question, as in `LOC:city Where?`.")
-        label = match["coarse" if coarse else "fine"]
-        yield Utterance(match["question"], intents=(label,), place=place)
+        with one_row(place, options):
+            if match is None:
+                raise DataError(
+                    f"{place}: expected a label and a question, as in `LOC:city Where?`."
+                )
+            label = match["coarse" if coarse else "fine"]
+            yield Utterance(match["question"], intents=(label,), place=place)

@@ -21,7 +21,9 @@ from allennlp_slu.pipeline.tag_chain import Floats
 SPELLING_SHARE, _SHARPNESS, _NEAREST_WEIGHT = 0.22, 1.5, 0.5
 # A score is like a probability above this, and like noise below it.
 _NOISE = 0.08
+_SAME_QUESTION = 0.2
 _SHOWN_FOR_AN_INTENT = 3
+_ARRAYS = ("centre", "vectors", "weights", "asked")
 
 
 class Example(NamedTuple):
@@ -34,10 +36,16 @@ class Example(NamedTuple):
     line: int | None = None
 
 
-def kernel_of(similarities: Floats, out: Floats | None = None) -> Floats:
+def kernel_of(
+    similarities: Floats, asked: Floats, of_basis: Floats, out: Floats | None = None
+) -> Floats:
+    """Two answers to the same question are more alike."""
     out = numpy.subtract(similarities, 1, out=out)
     out *= _SHARPNESS
-    return numpy.exp(out, out=out)
+    numpy.exp(out, out=out)
+    if asked.any():
+        out *= 1 + _SAME_QUESTION * (asked @ of_basis.T)
+    return out
 
 
 def logit_terms(scores: Floats) -> Floats:
@@ -56,6 +64,8 @@ class Examples:
     vectors: Floats
     # A model with no intents has one column, for being in scope. Shape: (num_rows, num_intents)
     weights: Floats
+    # The rows' `SlotUsage.asked`.
+    asked: Floats
     # Of the `logit_terms`. They are absent where a network scores the intents, or nothing does.
     logit_weights: Floats | None = None
     tagger: Tagger | None = None
@@ -73,17 +83,18 @@ class Examples:
                 members[intent].append(number)
         return members
 
-    def score(self, words: Sequence[str], scores: Scores) -> Scores:
+    def score(self, words: Sequence[str], scores: Scores, asked: Floats) -> Scores:
         """Adds what the examples say to a frozen encoder's vectors."""
         assert scores.sentence_vector is not None
         vector = unit(scores.sentence_vector - self.centre)
         similarities = (1 - SPELLING_SHARE) * (self.vectors @ vector)
         similarities += SPELLING_SHARE * self.spellings.cosines(words)
         if self.tagger is not None and scores.word_vectors is not None:
-            logits = self.tagger.logits(Sentence(words, scores.word_vectors, vector))
+            logits = self.tagger.logits(Sentence(words, scores.word_vectors, vector, asked))
             scores = scores._replace(slots=logits, transitions=self.tagger.transitions)
         scores = scores._replace(sentence_vector=None, word_vectors=None, similarities=similarities)
-        return self.with_intents(scores, kernel_of(similarities) @ self.weights, similarities)
+        kernel = kernel_of(similarities, asked, self.asked)
+        return self.with_intents(scores, kernel @ self.weights, similarities)
 
     def with_intents(self, scores: Scores, by_intent: Floats, similarities: Floats) -> Scores:
         top = int(by_intent.argmax())
@@ -119,16 +130,14 @@ class Examples:
         if self.logit_weights is not None:
             arrays["logit_weights"] = self.logit_weights
         rows = numpy.frombuffer(json.dumps(self.rows).encode(), numpy.uint8)
-        return packed(
-            rows=rows, centre=self.centre, vectors=self.vectors, weights=self.weights, **arrays
-        )
+        return packed(rows=rows, **{name: getattr(self, name) for name in _ARRAYS}, **arrays)
 
     @classmethod
     def from_bytes(cls, content: bytes) -> "Examples":
         with unpacked(content, "file of examples") as arrays:
             return cls(
                 [Example(*row) for row in json.loads(arrays["rows"].tobytes())],
-                **{name: arrays[name] for name in ("centre", "vectors", "weights")},
+                **{name: arrays[name] for name in _ARRAYS},
                 logit_weights=arrays.get("logit_weights"),
                 tagger=Tagger.from_arrays(arrays),
             )

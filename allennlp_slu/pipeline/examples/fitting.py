@@ -24,6 +24,7 @@ from allennlp_slu.pipeline.examples.spelling import Spellings
 from allennlp_slu.pipeline.examples.tagger import Sentence
 from allennlp_slu.pipeline.examples.tagger_fitting import fit_tagger
 from allennlp_slu.pipeline.network import Labels, Scores
+from allennlp_slu.pipeline.slots.usage import SlotUsage
 from allennlp_slu.pipeline.tag_chain import Floats
 from allennlp_slu.syntax.words import folded
 
@@ -58,7 +59,7 @@ def added_rows(intents: Iterable[str], own: Iterable[Utterance]) -> list[Utteran
 
 
 def fit_examples(
-    labels: Labels, own: Scored, added: Scored, scope_only: bool = False
+    labels: Labels, own: Scored, added: Scored, usage: SlotUsage, scope_only: bool = False
 ) -> tuple[Examples, Scored]:
     """`added` are rows that are not the user's. Also returns the left-out scores of the `own`.
 
@@ -69,14 +70,17 @@ def fit_examples(
     embeddings = numpy.array([scores.sentence_vector for _, scores in every])
     centre = embeddings[taught].mean(axis=0)
     vectors = unit(embeddings - centre)
+    asked = usage.asked(row.expect for row, _ in every)
     rows = [_example(labels, row, number < len(own)) for number, (row, _) in enumerate(every)]
     similarities, copies = _compared(rows, vectors, len(own))
 
     targets = numpy.zeros((len(taught), len(labels.intents) or 1), numpy.float32)
     for target, number in zip(targets, taught, strict=True):
         target[rows[number].intents] = 1 if number < len(own) else _NAME_TARGET
-    weights, by_intent = _solved(similarities, taught, targets, copies)
-    examples = Examples([rows[number] for number in taught], centre, vectors[taught], weights)
+    weights, by_intent = _solved(similarities, asked, taught, targets, copies)
+    examples = Examples(
+        [rows[number] for number in taught], centre, vectors[taught], weights, asked[taught]
+    )
     if labels.intents and not scope_only:
         judged = [place for place, n in enumerate(taught) if n < len(own) and rows[n].intents]
         fitted = _logit_weights(by_intent[taught][judged], targets[judged], labels.multi)
@@ -85,8 +89,8 @@ def fit_examples(
     left_out = [Scores()] * len(own)
     if labels.tags and not scope_only:
         sentences = [
-            Sentence(row.word_texts, cast(Floats, scores.word_vectors), vector)
-            for (row, scores), vector in zip(own, vectors, strict=False)
+            Sentence(row.word_texts, cast(Floats, scores.word_vectors), vector, question)
+            for (row, scores), vector, question in zip(own, vectors, asked, strict=False)
         ]
         tagger, logits = fit_tagger(labels.tags, [row for row, _ in own], sentences, copies, RIDGE)
         examples = replace(examples, tagger=tagger)
@@ -117,17 +121,20 @@ def _compared(rows: Sequence[Example], vectors: Floats, own: int) -> tuple[Float
 
 
 def _solved(
-    similarities: Floats, taught: list[int], targets: Floats, copies: list[list[int]]
+    similarities: Floats, asked: Floats, taught: list[int], targets: Floats, copies: list[list[int]]
 ) -> tuple[Floats, Floats]:
     """The weights of the rows that teach intents, and every row's scores without its own help."""
     places = {number: place for place, number in enumerate(taught)}
     folds = (([places[n]], [places[each] for each in copies[n] if each in places]) for n in taught)
     kernel = similarities[numpy.ix_(taught, taught)]
-    weights, left_out = solve(kernel_of(kernel, out=kernel), targets, RIDGE, folds)
+    kernel = kernel_of(kernel, asked[taught], asked[taught], out=kernel)
+    weights, left_out = solve(kernel, targets, RIDGE, folds)
     others = [number for number in range(len(similarities)) if number not in places]
     by_intent = numpy.empty((len(similarities), targets.shape[1]), numpy.float32)
     by_intent[taught] = left_out
-    by_intent[others] = kernel_of(similarities[numpy.ix_(others, taught)]) @ weights
+    by_intent[others] = (
+        kernel_of(similarities[numpy.ix_(others, taught)], asked[others], asked[taught]) @ weights
+    )
     return weights, by_intent
 
 

@@ -15,7 +15,10 @@ from allennlp_slu.pipeline.training_texts import text_hash
 
 
 def _key(utterance: Utterance) -> int:
-    return int.from_bytes(text_hash(f"{len(utterance.word_texts)} {utterance.text}"), signed=True)
+    return int.from_bytes(
+        text_hash(f"{len(utterance.word_texts)} {utterance.text} {utterance.expect or ''}"),
+        signed=True,
+    )
 
 
 # Each has its rows end to end, in half precision: a large model has many.

@@ -14,7 +14,7 @@ def distinct(rows: Iterable[Utterance]) -> list[Utterance]:
     first: dict[object, Utterance] = {}
     for row in rows:
         spans = None if row.slots is None else tuple(map(span_of, row.slots))
-        first.setdefault((row.text, row.words, row.intents, spans), row)
+        first.setdefault((row.text, row.words, row.intents, spans, row.expect), row)
     return list(first.values())
 
 

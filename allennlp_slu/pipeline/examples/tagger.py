@@ -14,6 +14,8 @@ from allennlp_slu.pipeline.tag_chain import Floats, Transitions
 
 # Part of the stored format: what each counts for, where the word's own vector counts for 1.
 _BEFORE, _AFTER, _SHAPE = 0.25, 0.15, 0.05
+# What two words lose by answering different questions.
+_QUESTION = 0.2
 _KINDS = regex.compile(r"(\p{Lu}+)|([\p{L}\p{M}--\p{Lu}]+)|(\p{N}+)", regex.VERSION1)
 
 
@@ -28,6 +30,8 @@ class Sentence(NamedTuple):
     word_vectors: Floats
     # Centred, and of length 1. Shape: (dim,)
     vector: Floats
+    # A row of `SlotUsage.asked`.
+    asked: Floats
 
 
 class WordTable(NamedTuple):
@@ -37,6 +41,8 @@ class WordTable(NamedTuple):
     vectors: Floats
     # Shape: (num_sentences, dim)
     sentences: Floats
+    # What each was the answer to. The last column marks no question.
+    asked: Floats
     # Each word's sentence and shape.
     owners: NDArray[numpy.integer]
     shapes: NDArray[numpy.integer]
@@ -50,7 +56,9 @@ class WordTable(NamedTuple):
         vectors[rows, :-1] = unit(numpy.concatenate([s.word_vectors for s in sentences]) - centre)
         vectors[rows, -1] = 0
         shapes = numpy.array([_shape(word) for each in sentences for word in each.words])
-        return cls(vectors, numpy.stack([each.vector for each in sentences]), owners, shapes)
+        asked = numpy.stack([each.asked for each in sentences])
+        asked = numpy.hstack([asked, ~asked.any(axis=1, keepdims=True)])
+        return cls(vectors, numpy.stack([each.vector for each in sentences]), asked, owners, shapes)
 
     def kernel(self, basis: "WordTable") -> Floats:
         """Shape: (num_words, the basis's num_words)"""
@@ -63,8 +71,9 @@ class WordTable(NamedTuple):
         numpy.add(near, _SHAPE, out=near, where=self.shapes[:, None] == basis.shapes)
         near *= 1 / (1 + _BEFORE + _AFTER + _SHAPE)
         near -= 1
-        # A word's meaning depends on the kind of sentence.
+        # A word's meaning depends on the kind of sentence, and on the question.
         sentences = (2 + self.sentences @ basis.sentences.T) / 3
+        sentences *= 1 - _QUESTION + _QUESTION * (self.asked @ basis.asked.T)
         return numpy.exp(near, out=near) * sentences.take(basis.owners, axis=1)[self.owners]
 
 

@@ -6,7 +6,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from allennlp_slu.corpus.utterance import Utterance
+from allennlp_slu.corpus.utterance import Expectation, Utterance
 from allennlp_slu.errors import UNPRINTABLE, Refusal
 
 # Copying, pickling or writing a value takes two of Python's 1,000 stack frames for each level.
@@ -95,6 +95,20 @@ def optional_string(row: Mapping[str, Any], key: str) -> str | None:
     if value is not None and not isinstance(value, str):
         raise Refusal(f"`{key}` must be a string.")
     return value
+
+
+def expectation(value: Any) -> Expectation | None:
+    if value is None:
+        return None
+    fields = plain_keys(value) if isinstance(value, Mapping) else {"": ""}
+    if fields.keys() - vars(Expectation()):
+        raise Refusal(
+            '`expect` must be an object such as {"slots": [...], "intents": [...], "only": false}.'
+        )
+    slots, intents = (tuple(list_of(str, fields, key) or ()) for key in ("slots", "intents"))
+    if (only := fields.get("only")) not in (None, False) and not (only is True and intents):
+        raise Refusal("`only` must be true or false, and needs `intents` beside it.")
+    return Expectation(slots, intents, bool(only)) if slots or intents else None
 
 
 def unlabelled_utterance(row: Mapping[str, Any]) -> Utterance:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from allennlp_slu.corpus.formats.parsing.bad_rows import one_row
 from allennlp_slu.corpus.formats.parsing.columns import advice, find_column, plain_name
 from allennlp_slu.corpus.formats.parsing.labels import checked_label
 from allennlp_slu.corpus.formats.parsing.markup import inline_chunks, joined
@@ -97,7 +98,7 @@ def _utterances(header: Row, rows: Iterable[Row], options: ReadOptions) -> Itera
             notices.say(place, "this row repeats the header, so it is not an example.")
             continue
         row = {kind: cells.get(index, "") for kind, index in columns.items()}
-        with reported_at(place):
+        with one_row(place, options):
             beyond = [index for index, cell in cells.items() if index >= width and cell.strip()]
             if any(index not in unnamed for index in beyond):
                 raise Refusal(_BEYOND)
@@ -107,18 +108,18 @@ def _utterances(header: Row, rows: Iterable[Row], options: ReadOptions) -> Itera
             marked = joined(inline_chunks(row["text"], place, notices), place)
             intents = (checked_label(row["intent"], "the label"),) if "intent" in row else None
             split = checked_label(row["split"], "the split") if "split" in row else None
-        if beyond:
-            noted[place] = row["intent"], cells[beyond[0]].strip()
-        else:
-            plain_labels.update(intents or ())
-        yield Utterance(
-            marked.text,
-            intents=intents,
-            slots=marked.slots or None,
-            id=row.get("id") or None,
-            place=place,
-            split=split,
-        )
+            if beyond:
+                noted[place] = row["intent"], cells[beyond[0]].strip()
+            else:
+                plain_labels.update(intents or ())
+            yield Utterance(
+                marked.text,
+                intents=intents,
+                slots=marked.slots or None,
+                id=row.get("id") or None,
+                place=place,
+                split=split,
+            )
     for place, (label, note) in noted.items():
         is_prose = " " in note and " " not in label and note not in plain_labels
         if label.strip() not in plain_labels and not is_prose:

@@ -1,0 +1,22 @@
+"""What becomes of a row that cannot be read."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from allennlp_slu.corpus.read_options import ReadOptions
+from allennlp_slu.errors import DataError, Place, reported_at
+
+logger = logging.getLogger(__name__)
+
+
+@contextmanager
+def one_row(place: Place | None, options: ReadOptions) -> Iterator[None]:
+    """A fault is an error at its place or, with `skip_bad_rows`, leaves the block with a notice."""
+    try:
+        with reported_at(place):
+            yield
+    except DataError as error:
+        if not options.skip_bad_rows:
+            raise
+        logger.warning("Left out %s", error)

@@ -1,0 +1,124 @@
+"""How the training rows use their slots."""
+
+import json
+import zlib
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy
+import regex
+
+from allennlp_slu.corpus.utterance import Corpus, Expectation
+from allennlp_slu.pipeline.tag_chain import Floats
+from allennlp_slu.syntax.words import Splitter
+from allennlp_slu.values.english.function_words import COMMON
+
+EMOJI = regex.compile(r"\p{Extended_Pictographic}|\p{Regional_Indicator}")
+MARKS = frozenset(",.;:?!")
+_RARE = 0.01
+_NUMERAL = regex.compile(
+    r"\d|\b(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|hundred|thousand"
+    r"|(?:thir|four|for|fif|six|seven|eigh|nine|twen)(?:teen|ty))\b",
+    regex.IGNORECASE,
+)
+# Under this name are the words that stand outside all slots.
+_OUTSIDE = ""
+
+
+def _hash(word: str) -> int:
+    return zlib.crc32(word.casefold().encode(errors="replace"))
+
+
+def has_numeral(text: str) -> bool:
+    return _NUMERAL.search(text) is not None
+
+
+@dataclass(frozen=True)
+class SlotUsage:
+    """A model that was stored without it has the empty one, which tells nothing."""
+
+    # By slot: the intents that it comes with, the hashes of its words, and the share of its values
+    # that have a numeral.
+    intents: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    words: Mapping[str, Sequence[int]] = field(default_factory=dict)
+    numeric: Mapping[str, float] = field(default_factory=dict)
+    with_emoji: Sequence[str] = ()
+    # Whether a slot may begin after an apostrophe, as in "l'hôtel".
+    elides: bool = False
+    # The punctuation that slots often start or end with.
+    edge_marks: Sequence[str] = ()
+    # The names in the rows' `expect`.
+    expected_slots: Sequence[str] = ()
+    expected_intents: Sequence[str] = ()
+
+    @classmethod
+    def fit(cls, training: Corpus) -> "SlotUsage":
+        intents, words = defaultdict[str, set[str]](set), defaultdict[str, set[int]](set)
+        values, elides, splitter = defaultdict[str, list[str]](list), False, Splitter()
+        for row in (each for each in training.utterances if each.slots is not None):
+            for slot in row.slots or ():
+                intents[slot.name].update(row.intents or ())
+                values[slot.name].append(row.text[slot.start : slot.end])
+                elides |= (
+                    row.text[: slot.start].endswith(("'", "’"))
+                    and row.text[slot.start - 2].isalpha()
+                )
+            for word in row.words or splitter.split(row.text):
+                around = (
+                    s.name for s in row.slots or () if s.start < word.end and word.start < s.end
+                )
+                words[next(around, _OUTSIDE)].add(_hash(word.text))
+        edges = [text[end] for each in values.values() for text in each for end in (0, -1)]
+        expected = [row.expect for row in training.utterances if row.expect is not None]
+        return cls(
+            {name: sorted(each) for name, each in intents.items()},
+            {name: sorted(each) for name, each in words.items()} if values else {},
+            {name: sum(map(has_numeral, each)) / len(each) for name, each in values.items()},
+            [name for name, each in values.items() if any(map(EMOJI.search, each))],
+            elides,
+            sorted(mark for mark in MARKS if edges.count(mark) > _RARE * len(edges)),
+            sorted({name for each in expected for name in each.slots}),
+            sorted({name for each in expected for name in each.intents}),
+        )
+
+    @cached_property
+    def _slots_by_word(self) -> dict[int, set[str]]:
+        by_word = defaultdict(set)
+        for name, hashes in self.words.items():
+            for each in hashes:
+                by_word[each].add(name)
+        return dict(by_word)
+
+    def slots_with(self, word: str) -> set[str]:
+        return self._slots_by_word.get(_hash(word), set()) - {_OUTSIDE}
+
+    def is_plain(self, word: str) -> bool:
+        """Whether it is punctuation, a common word, or one that training has only outside slots."""
+        seen = self._slots_by_word.get(_hash(word))
+        is_common = word.casefold().strip("'’") in COMMON or not any(map(str.isalnum, word))
+        return is_common or (seen == {_OUTSIDE} and not has_numeral(word))
+
+    def suits(self, slot: str, intents: Collection[str]) -> bool:
+        known = self.intents.get(slot)
+        return not known or not intents or not set(known).isdisjoint(intents)
+
+    def asked(self, expectations: Iterable[Expectation | None]) -> Floats:
+        """Each as a row of length 1 or 0, over the expected slots and then the expected intents."""
+        rows = [
+            [name in each.slots for name in self.expected_slots]
+            + [name in each.intents for name in self.expected_intents]
+            for each in (expect or Expectation() for expect in expectations)
+        ]
+        marks = numpy.array(rows, numpy.float32)
+        return marks / numpy.sqrt(marks.sum(axis=1, keepdims=True).clip(min=1))
+
+    def to_bytes(self) -> bytes:
+        return json.dumps(
+            {name: getattr(self, name) for name in self.__dataclass_fields__}
+        ).encode()
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> "SlotUsage":
+        return cls(**json.loads(content))

@@ -1,0 +1,101 @@
+"""A model's slot types, as it stores them."""
+
+import importlib
+import inspect
+import json
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from allennlp_slu.errors import ArchiveError, DataError, Refusal, SluError
+from allennlp_slu.values.slot_type import KINDS, Declared, SlotType, one_among
+
+# Each one's module is imported when first needed, so a model without types needs no more packages.
+BUILT_IN = {
+    **dict.fromkeys(["number", "ordinal", "percent", "digits", "money", "duration"], "quantities"),
+    **dict.fromkeys(["date", "time", "datetime", "interval"], "calendar_types"),
+    **{"list": "lists", "pattern": "patterns"},
+}
+
+
+def language_code(language: str) -> str:
+    """As `en` or `en-GB`."""
+    if not (match := re.fullmatch(r"([A-Za-z]{2,3})((?:[-_]\w+)*)", language)):
+        raise SluError(f"{language!r} is not a language code. Write one such as en, de or zh-CN.")
+    code = match[1].lower()
+    return ("en" if code == "eng" else code) + match[2].upper().replace("_", "-")
+
+
+class Typed(NamedTuple):
+    type: SlotType
+    # Whether an utterance means one value, so that a second corrects the first.
+    once: bool = False
+
+    def resolve(self, text: str, now: datetime) -> dict[str, Any] | None:
+        value = self.type.resolve(text, now)
+        return None if value is None else {"kind": self.type.kind, **value}
+
+
+def built(spec: Mapping[str, Any], language: str) -> Typed:
+    """Raises a `Refusal` that says what is wrong with it."""
+    options = dict(spec)
+    name = options.pop("type", None)
+    if isinstance(name, str) and name in BUILT_IN:
+        importlib.import_module(f"{__package__}.{BUILT_IN[name]}")
+    if not isinstance(name, str) or name not in KINDS:
+        raise Refusal(
+            f"{name!r} is not a slot type. Choose from {', '.join({**BUILT_IN, **KINDS})} or, for "
+            "one of your own, give its package with --include-package."
+        )
+    kind = KINDS[name]
+    if kind.languages is not None and language.partition("-")[0] not in kind.languages:
+        raise Refusal(f"the type {name} does not read the language {language!r}.")
+    try:
+        once = one_among("once", options.pop("once", False), [True, False])
+        inspect.signature(kind).bind(**options)
+    except (TypeError, ValueError) as error:
+        known = ", ".join(["once", *inspect.signature(kind).parameters])
+        raise Refusal(f"the type {name}: {error}. Its options are: {known}.") from None
+    try:
+        made = kind(**options)
+    except ValueError as error:
+        raise Refusal(f"the type {name}: {error}.") from None
+    made.language = language
+    return Typed(made, once)
+
+
+@dataclass(frozen=True)
+class SlotTypes:
+    # By slot: `type`, and the type's options. A list's values are here, and not in a file.
+    specs: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    language: str = "en"
+
+    @classmethod
+    def of(cls, declared: Iterable[Declared], language: str) -> "SlotTypes":
+        """A later one for a slot wins. A wrong one is an error at its place."""
+        chosen, by_slot = {each.slot: each for each in declared}, {}
+        for slot, spec, place in chosen.values():
+            try:
+                by_slot[slot] = built(spec, language)
+            except Refusal as refusal:
+                raise DataError(f"{place}: for the slot {slot!r}, {refusal}") from None
+        types = cls({slot: each.spec for slot, each in chosen.items()}, language)
+        vars(types)["by_slot"] = by_slot
+        return types
+
+    @cached_property
+    def by_slot(self) -> dict[str, Typed]:
+        try:
+            return {slot: built(spec, self.language) for slot, spec in self.specs.items()}
+        except Refusal as refusal:
+            raise ArchiveError(f"The model's slot types cannot be used: {refusal}") from None
+
+    def to_bytes(self) -> bytes:
+        return json.dumps({"language": self.language, "specs": self.specs}).encode()
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> "SlotTypes":
+        return cls(**json.loads(content))

@@ -1,0 +1,249 @@
+"""Types and `expect`, around a network whose every opinion the test gives."""
+
+import re
+from dataclasses import replace
+
+import numpy
+import pytest
+
+from allennlp_slu.corpus.formats.parsing.markup import inline_chunks, joined
+from allennlp_slu.corpus.formats.parsing.notices import Notices
+from allennlp_slu.corpus.utterance import Corpus
+from allennlp_slu.errors import Refusal
+from allennlp_slu.pipeline.answering import Answerer
+from allennlp_slu.pipeline.calibration.calibration import Calibration
+from allennlp_slu.pipeline.calibration.scope import ExampleScope
+from allennlp_slu.pipeline.network import Labels, Scores
+from allennlp_slu.pipeline.pipeline import Pipeline
+from allennlp_slu.serving.rasa import frame_result
+from allennlp_slu.values.slot_types import SlotTypes
+
+TRAINING = {
+    "book": "a table for [four](size) on [friday](day) at [seven](time) under [Okafor](name)",
+    "order": "send the [lasagne](dish) over",
+    "affirm": "yes",
+    "person": "operator",
+}
+# As a model that has seen only values of one word, it has no `I-size`.
+TAGS = [
+    "O",
+    "B-size",
+    *(f"{edge}-{name}" for name in ("day", "time", "name", "dish") for edge in "BI"),
+]
+TYPES = {
+    name: {"type": kind, "once": True}
+    for name, kind in [("size", "number"), ("day", "date"), ("time", "time")]
+}
+TYPES["dish"] = {"type": "list", "values": ["lasagne", "pad thai", "pizza", "madeleine"]}
+
+
+def marked(text):
+    return joined(inline_chunks(text, None, Notices()), None)
+
+
+class Network:
+    """It is 98% sure of the marked tags, and of the intent."""
+
+    def __init__(self, slots, intent, familiarity):
+        self.slots, self.intent, self.familiarity = slots, intent, familiarity
+
+    def check(self, utterance):
+        pass
+
+    def batches(self, utterances):
+        return [[index] for index in range(len(utterances))]
+
+    def score(self, batches):
+        for (row,) in batches:
+            logits = numpy.zeros((len(row.words), len(TAGS)))
+            for scores, word in zip(logits, row.words, strict=True):
+                slot = next((s for s in self.slots if s.start <= word.start < s.end), None)
+                tag = slot and f"{'B' if word.start == slot.start else 'I'}-{slot.name}"
+                scores[TAGS.index(tag or "O")] = 6
+            intents = 4.0 * numpy.array([[name == self.intent for name in TRAINING]])
+            yield [Scores(intents, logits, familiarity=self.familiarity)]
+
+
+ROWS = [
+    replace(marked(text), intents=(name,), slots=marked(text).slots or ())
+    for name, text in TRAINING.items()
+]
+PIPELINE = Pipeline(
+    labels=Labels([*TRAINING], TAGS),
+    calibration=Calibration(scope=ExampleScope(midpoint=-0.5), threshold=0.5),
+    slot_types=SlotTypes(TYPES),
+).fit(Corpus(ROWS, []))
+
+
+def answer(tagged, intent="book", familiarity=1.0, pipeline=PIPELINE, **request):
+    row = marked(tagged)
+    answerer = Answerer(pipeline, Network(row.slots or (), intent, familiarity))
+    return answerer.answer([{"text": row.text, "now": "2026-03-17T15:00Z", **request}])[0]
+
+
+def shown(frame):
+    """As markup, with `~` for a value that is superseded."""
+    text = frame.text
+    for slot in reversed(frame.slots):
+        name = "~" * slot.superseded + slot.name
+        text = f"{text[: slot.start]}[{slot.text}]({name}){text[slot.end :]}"
+    return text
+
+
+@pytest.mark.parametrize(
+    ("tagged", "expected"),
+    [
+        ("for [twenty](size) two", "for [twenty two](size)"),
+        ("for [twenty](size) [two](size)", "for [twenty two](size)"),
+        ("[eight thirty four](time) people", "[eight thirty](time) [four](size) people"),
+        ("the day after [tomorrow](day)", "[the day after tomorrow](day)"),
+        ("[february](day) 30", "[february 30](day)"),
+        ("I have one question", None),
+        ("may I book", None),
+        ("under O'[Brien](name)", "under [O'Brien](name)"),
+        ("under [O](name)'[Brien](name)", "under [O'Brien](name)"),
+        ("[Okafor](name)'s table", None),
+        ("thanks [👍](name)", "thanks 👍"),
+        ("[Ines 👍,](name) please", "[Ines](name) 👍, please"),
+        ("under [Madeleine](name)", None),
+    ],
+)
+def test_types_settle_edges(tagged, expected):
+    frame = answer(tagged)
+    assert shown(frame) == (expected or tagged)
+    assert [tag[2:] for tag in frame.tags if tag[0] == "B"] == [slot.name for slot in frame.slots]
+
+
+@pytest.mark.parametrize(
+    ("tagged", "expected", "values"),
+    [
+        ("send pad thai", "send [pad thai](dish)", ["pad thai"]),
+        ("send a lasagna", "send a [lasagna](dish)", ["lasagne"]),
+        ("send [pizza over](dish)", "send [pizza](dish) over", ["pizza"]),
+        ("send a [pizza oven](dish)", None, [None]),
+    ],
+)
+def test_a_list_finds_its_values(tagged, expected, values):
+    frame = answer(tagged, "order")
+    assert shown(frame) == (expected or tagged)
+    assert [slot.resolved and slot.value for slot in frame.slots] == values
+    assert "resolved" in frame.to_json()["slots"][0]
+
+
+def test_a_requests_own_list_serves_that_request():
+    assert not answer("under Tariq").slots
+    (slot,) = answer("under Tariq", lists={"name": ["Ines", "Tariq"]}).slots
+    assert slot.resolved == {"kind": "list", "value": "Tariq", "similarity": 1}
+    frame = answer("send pho and pizza", "order", lists={"dish": ["pho"]})
+    assert [slot.value for slot in frame.slots] == ["pho", "pizza"]
+    assert "resolved" not in answer("under [Tariq](name)").to_json()["slots"][0]
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        "[six](~size) no wait [eight](size)",
+        "[six](~size), sorry, I mean [eight](size)",
+        "for [six](~size) actually make that [seven](~size) no for [eight](size)",
+        "[nine](size) not [ten](~size)",
+        "not [nine](~size) but [ten](size)",
+        "[monday](~day) or rather [thursday](day)",
+        "[thursday](day) instead of [monday](~day)",
+        "[six](size) or [seven](size)",
+        "[six](~size) or [seven](~size) scratch that [eight](size)",
+    ],
+)
+def test_a_correction_is_found_from_its_first_value(expected):
+    whole = expected.replace("~", "")
+    first = whole.index(")") + 1
+    assert shown(answer(whole[:first] + re.sub(r"\[|\]\(\w+\)", "", whole[first:]))) == expected
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        "move it from [seven](~time) to [eight](time)",
+        "[thursday](day) since [monday](~day) doesn't work",
+        "[friday](day) as I can't do [monday](~day)",
+        "for [six](size), no, at [eight](time)",
+        "[pizza](dish) no [lasagne](dish)",
+    ],
+)
+def test_which_value_stands(expected):
+    assert shown(answer(expected.replace("~", ""))) == expected
+
+
+@pytest.mark.parametrize(
+    ("tagged", "slot", "expected"),
+    [
+        ("[nine](time)", "size", "[nine](size)"),
+        ("um, it's nine please", "time", "um, it's [nine](time) please"),
+        ("this friday", "day", "[this friday](day)"),
+        ("six no wait eight", "time", "[six](~time) no wait [eight](time)"),
+        ("Szymanski", "name", "[Szymanski](name)"),
+        ("[Anna van](name) [Dijk](name)", "name", "[Anna van Dijk](name)"),
+    ],
+)
+def test_a_bare_reply_fills_what_was_asked(tagged, slot, expected):
+    frame = answer(tagged, "affirm", familiarity=0.1, expect={"slots": [slot]})
+    assert (shown(frame), frame.intent) == (expected, "book")
+
+
+@pytest.mark.parametrize(
+    ("tagged", "slot"),
+    [("what was [that](name)", "name"), ("banana", "size"), ("operator", "name"), ("nine", "name")],
+)
+def test_a_reply_that_does_not_fit_fills_nothing(tagged, slot):
+    frame = answer(tagged, "person", familiarity=0.1, expect={"slots": [slot]})
+    assert (frame.slots, frame.intent) == ([], None)
+
+
+def test_expected_intents_are_favoured_and_others_are_still_heard():
+    expect = {"intents": ["affirm"]}
+    plain, favoured = (answer("a", "person", expect=each) for each in (None, expect))
+    assert favoured.intent == "person" and favoured.ranking[1].name == "affirm"
+    assert favoured.ranking[0].confidence < plain.ranking[0].confidence
+    assert answer("a", "affirm", 0.45).intent is None
+    assert answer("a", "affirm", 0.45, expect=expect).intent == "affirm"
+    only = answer("a", "person", expect={**expect, "only": True})
+    assert (only.intent, [each.name for each in only.ranking]) == (None, ["affirm"])
+
+
+@pytest.mark.parametrize(
+    ("request_", "message"),
+    [
+        ({"expect": {"slots": ["sise"]}}, "no slot named 'sise'. Is 'size' meant?"),
+        ({"expect": {"intents": ["yes"]}}, "no intent named 'yes'"),
+        ({"expect": ["size"]}, "`expect` must be an object"),
+        ({"expect": {"slots": "size"}}, "`slots` must be a list"),
+        ({"expect": {"slots": ["size"], "only": True}}, "needs `intents`"),
+        ({"lists": {"contact": ["a"]}}, "no slot named 'contact'"),
+        ({"lists": {"size": ["a"]}}, "takes no list"),
+        ({"lists": {"name": "Ines"}}, "must be a list"),
+        ({"lists": {"name": [1]}}, "must be text"),
+        ({"lists": {"name": ["Ines"] * 50_000}}, "over 200,000 characters"),
+        ({"now": 1700000000}, "ISO 8601"),
+        ({"timezone": "../../etc/passwd"}, "IANA"),
+    ],
+)
+def test_a_wrong_request_is_refused(request_, message):
+    refusal = answer("hello", id=7, **request_)
+    assert isinstance(refusal, Refusal) and message in str(refusal) and refusal.id == 7
+
+
+def test_now_and_the_zone_anchor_a_date():
+    late = {"now": "2026-03-17T23:30Z"}
+    days = (answer("[today](day)", **late, timezone=zone) for zone in (None, "Asia/Tokyo"))
+    assert [frame.slots[0].resolved["value"] for frame in days] == ["2026-03-17", "2026-03-18"]
+
+
+def test_rasas_clients_get_ducklings_shapes():
+    types = {**TYPES, "name": {"type": "money"}, "dish": {"type": "duration"}}
+    pipeline = replace(PIPELINE, slot_types=SlotTypes(types))
+    text = "[six](size) no [two](size) on [1 May 2030](day) for [two hours](dish) and [£5.50](name)"
+    entities = frame_result(answer(text, pipeline=pipeline), pipeline)["entities"]
+    size, day, length, price = entities
+    assert (size["value"], size["additional_info"]) == (2, {"type": "value", "value": 2})
+    assert re.fullmatch(r"2030-05-01T00:00:00\.000[+-]\d\d:\d\d", day["value"])
+    assert (length["value"], length["additional_info"]["normalized"]["value"]) == (2, 7200)
+    assert (price["value"], price["additional_info"]["unit"]) == (5.5, "£")

@@ -1,0 +1,260 @@
+"""Hand-worked values. `NOW` is a Tuesday, eleven days before Dublin's clocks go forward."""
+
+from datetime import datetime
+
+import pytest
+
+from allennlp_slu import SluError, resolve
+
+NOW = datetime(2026, 3, 17, 15, 10)
+
+
+def cases(table):
+    """Each line is texts, split by `|`, then `=` and the value of each. `null` is none."""
+    rows = (line.rsplit(" = ", 1) for line in table.strip().splitlines())
+    return [(text.strip(), value) for texts, value in rows for text in texts.split("|")]
+
+
+def shown(text, kind, *keys, **options):
+    found = resolve(text, kind, now=NOW, timezone="Europe/Dublin", **options)
+    if found is None:
+        return "null"
+    values = (found[key] for key in keys or ["value"] if key in found)
+    return " ".join(str(each).replace(":00+00:00", "").replace("2026-", "") for each in values)
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    cases("""
+    four | 4 | Four. | for 4 people | four of us | a party of four | about 4 or so = 4
+    a hundred and five | one hundred five = 105
+    1,250 | twelve hundred and fifty = 1250
+    sixty six point one | 66.1 = 66.1
+    point oh five | zero point zero five = 0.05
+    two and a half | 2 1/2 | 2½ = 2.5
+    three quarters = 0.75
+    minus three | -3 = -3
+    a couple | a couple of | my wife and I = 2
+    half a dozen | 4 adults and 2 kids = 6
+    1.5 million | one and a half million = 1500000
+    a double room | the toddler | just me | a single = 1
+    zero | no kids | none = 0
+    two three | one twenty | 3 hours | five dollars | 6 or 7 | 1,50 = null
+    many | a few rooms | 1/0 | the = null
+    """),
+)
+def test_numbers(text, value):
+    assert shown(text, "number") == value
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "value"),
+    [
+        (kind, *case)
+        for kind, table in {
+            "ordinal": "the second one | 2nd = 2\n twenty-first = 21\n two | last = null",
+            "percent": "12.5% | twelve and a half per cent = 12.5\n a hundred percent = 100",
+            "digits": """
+                oh seven double one | 0711 | 07-11 | zero seven eleven = 0711
+                eight hundred triple five twenty = 80055520
+                +44 (20) 7946 = +44207946
+                oh | one two buckle = null""",
+        }.items()
+        for case in cases(table)
+    ],
+)
+def test_other_kinds_of_number(kind, text, value):
+    assert shown(text, kind) == value
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    cases("""
+    sixty six point one dollars | $66.10 | 66 dollars and ten cents | 66.1 USD = 66.10 USD
+    £5 | a fiver | five quid = 5 GBP
+    twelve pounds fifty | £12.50 = 12.50 GBP
+    50p | fifty pence = 0.50 GBP
+    €2k | two thousand euros | 2,000€ = 2000 EUR
+    half a million dollars = 500000 USD
+    a grand | 1000 = 1000 None
+    twelve fifty | £5 dollars | dollars | a = null
+    """),
+)
+def test_money(text, value):
+    assert shown(text, "money", "value", "currency") == value
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    cases("""
+    one second = PT1S 1
+    thirty second | 30 secs | half a minute = PT30S 30
+    an hour and a half | ninety minutes = PT1H30M 5400
+    1h30 | one and a half hours | 1 hour and 30 mins = PT1H30M 5400
+    a quarter of an hour | for 15 min = PT15M 900
+    three nights = P3D 259200
+    a fortnight | a couple of weeks = P2W 1209600
+    a year and a half | 18 months = P1Y6M
+    five | half a month | 13 nights 14 days | minus two hours = null
+    """),
+)
+def test_durations(text, value):
+    assert shown(text, "duration", "value", "seconds") == value
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    cases("""
+    today | tonight | this evening | this tuesday | the 17th = 03-17 day
+    tomorrow's | tomorrow morning | wednesday | on Wed. = 03-18 day
+    the day after tomorrow | in two days | 2 days from now = 03-19 day
+    this coming friday | friday | friday the twentieth | March 20th, 2026 | 20 mar 26 = 03-20 day
+    2026-03-20 | 20/3 | 3/20/2026 | the twentieth of march twenty twenty six = 03-20 day
+    the third friday of march | friday this week | Fri, 20 Mar 2026 = 03-20 day
+    tuesday | a week today | in a week's time = 03-24 day
+    next friday | friday next week = 03-27 day
+    next week on friday | a week on friday | friday week = 03-27 day
+    last friday | four days ago = 03-13 day
+    last night | yesterday = 03-16 day
+    the end of the month | the last day of march | the 31st = 03-31 day
+    the first | the 1st of next month = 04-01 day
+    monday the 20th = 04-20 day
+    monday the 16th = 03-16 day
+    wednesday in a week = 03-25 day
+    march 1 = 2027-03-01 day
+    february 29th = 2028-02-29 day
+    new year's eve = 12-31 day
+    next week = 03-23 week
+    this weekend = 03-21 weekend
+    the month of may | in May | may twenty twenty six = 05-01 month
+    last may = 2025-05-01 month
+    next year | 2027 = 2027-01-01 year
+    february 30 | 31/4 | the 32nd | 29 feb 2027 | sunday the 20th | the fifth friday of march = null
+    the evening | seven | friday or saturday | in 99999999999 years = null
+    """),
+)
+def test_dates(text, value):
+    assert shown(text, "date", "value", "grain") == value
+
+
+def test_what_settles_a_date():
+    sides = [shown("monday", "date", prefer=each) for each in ("future", "past", "nearest")]
+    assert sides == ["03-23", "03-16", "03-16"]
+    assert shown("may 5", "date", prefer="past") == "2025-05-05"
+    orders = [
+        shown("4/5/26", "date", "value", "alternatives", language=each)
+        for each in ("en-GB", "en_us", "en")
+    ]
+    assert orders == ["05-04", "04-05", "05-04 ['04-05', '05-04']"]
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    cases("""
+    7:30pm | 19.30 | seven thirty p.m. = 19:30
+    half past seven in the evening | 1930 hours | 7 : 30 p m = 19:30
+    seven | 7 o'clock | seven o clock | at about 7 | 7ish | sevenish = 07:00 ['07:00', '19:00']
+    half seven = 07:30 ['07:30', '19:30']
+    07:05 | seven oh five am | five past seven in the morning = 07:05
+    twenty five to seven pm | 25 minutes before 7pm = 18:35
+    a quarter to one = 12:45 ['00:45', '12:45']
+    quarter to one in the afternoon = 12:45
+    ten to twelve pm | ten to noon = 11:50
+    twelve = 12:00 ['00:00', '12:00']
+    midnight | 12 am | twelve at night | 24:00 = 00:00
+    two at night = 02:00
+    eight tonight = 20:00
+    in twenty minutes = 15:30
+    25:00 | 7:60 | 19:00 am | 7 to 9 | evening | tomorrow | eight thirty four people = null
+    """),
+)
+def test_times(text, value):
+    assert shown(text, "time", "value", "alternatives") == value
+
+
+def test_opening_hours_settle_a_time():
+    texts = ["seven", "half eleven", "eleven", "7 am"]
+    found = [
+        shown(each, "time", "value", "alternatives", between=["11:00", "23:00"]) for each in texts
+    ]
+    assert found == ["19:00", "11:30", "11:00 ['11:00', '23:00']", "07:00"]
+    assert shown("one", "time", "value", "alternatives", between=["18:00", "02:00"]) == "01:00"
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    cases("""
+    tomorrow at 7pm | 7 pm tomorrow = datetime 03-18T19:00 hour
+    tomorrow evening at seven | march 18 at 19 = datetime 03-18T19:00 hour
+    at nine tonight | 9pm | this evening at 9 = datetime 03-17T21:00 hour
+    9 am = datetime 03-18T09:00 hour
+    friday at midnight | midnight on friday = datetime 03-21T00:00 hour
+    in half an hour = datetime 03-17T15:40 minute
+    friday = datetime 03-20T00:00 day
+    march 29 at 1:30 am = datetime 03-29T02:30:00+01:00 minute
+    tomorrow morning = interval 03-18T06:00 03-18T12:00
+    this weekend = interval 03-21T00:00 03-23T00:00
+    tomorrow between 3 and 5 pm = interval 03-18T15:00 03-18T17:00
+    from 3 to 5 pm tomorrow | tomorrow 3-5pm = interval 03-18T15:00 03-18T17:00
+    after 5pm = interval 03-17T17:00 None
+    february 30 at 7 | tomorrow at 25 = null
+    """),
+)
+def test_datetimes(text, value):
+    assert shown(text, "datetime", "kind", "value", "grain", "from", "to") == value
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    cases("""
+    from wednesday to friday | between the 18th and the 20th = 03-18T00:00 03-21T00:00
+    18-20 march | march 18 to 20 = 03-18T00:00 03-21T00:00
+    friday to monday = 03-20T00:00 03-24T00:00
+    from 9 to 5 = 03-18T09:00 03-18T17:00
+    11 to 2 pm = 03-18T11:00 03-18T14:00
+    10pm until 2am = 03-17T22:00 03-18T02:00
+    next week = 03-23T00:00 03-30T00:00:00+01:00
+    the last three hours = 03-17T12:10 03-17T15:10
+    since monday = 03-16T00:00 None
+    after friday = 03-21T00:00 None
+    before friday = None 03-20T00:00
+    until friday | by friday = None 03-21T00:00
+    7pm | from tomorrow to yesterday = null
+    """),
+)
+def test_intervals(text, value):
+    assert shown(text, "interval", "from", "to") == value
+
+
+@pytest.mark.parametrize(
+    ("language", "kind", "text", "value"),
+    [
+        ("fr", "number", "quatre-vingt-dix", "90"),
+        ("fr", "percent", "trois virgule cinq pour cent", "3.5"),
+        ("de", "number", "1.250,5", "1250.5"),
+        ("de", "ordinal", "dritte", "3"),
+        ("es", "digits", "cero seis doce", "0612"),
+        ("es", "number", "dos gatos", "null"),
+    ],
+)
+def test_other_languages(language, kind, text, value):
+    assert shown(text, kind, language=language) == value
+
+
+@pytest.mark.parametrize(
+    ("kind", "options", "message"),
+    [
+        ("date", {"language": "de"}, "the type date does not read the language 'de'"),
+        ("dat", {}, "'dat' is not a slot type"),
+        ("date", {"prefer": "soon"}, "`prefer` must be one of future, past, nearest"),
+        ("number", {"prefer": "past"}, "Its options are: once"),
+        ("time", {"between": ["11", "23"]}, "needs two times"),
+        ("pattern", {"regex": "("}, "not a regular expression"),
+        ("pattern", {"regex": "(a{1000}){1000}"}, "repeats too often"),
+        ("date", {"timezone": "Mars/Olympus"}, "IANA"),
+        ("date", {"now": "yesterday"}, "ISO 8601"),
+    ],
+)
+def test_a_wrong_type_is_named(kind, options, message):
+    with pytest.raises(SluError, match=message):
+        resolve("x", kind, **options)

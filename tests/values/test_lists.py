@@ -1,0 +1,61 @@
+import pytest
+
+from allennlp_slu import resolve
+
+VALUES = [
+    "lasagne",
+    "pad thai",
+    "crème brûlée",
+    "pizza",
+    "Maria",
+    "Daniel",
+    "John Smith",
+    "route 66",
+]
+VALUES += [
+    {"quinoa": ["keen wah"]},
+    "fish & chips",
+    "C++",
+    "C#",
+    "shepherd's pie",
+    "東京",
+    "Karsten",
+    "Kirsten",
+]
+
+
+@pytest.mark.parametrize(
+    ("text", "value", "is_exact"),
+    [
+        *[
+            ("Lasagne", "lasagne", True),
+            ("padthai", "pad thai", True),
+            ("keen wah", "quinoa", True),
+        ],
+        *[("creme brulee", "crème brûlée", True), ("fish and chips", "fish & chips", True)],
+        *[
+            ("c#", "C#", True),
+            ("the shepherds pie", "shepherd's pie", True),
+            ("東京", "東京", True),
+        ],
+        *[
+            ("lasagna", "lasagne", False),
+            ("pad tai", "pad thai", False),
+            ("pizzas", "pizza", False),
+        ],
+        ("jon smyth", None, False),
+        *[(text, None, False) for text in ("pizza oven", "Marta", "Daniela", "Joan Smith", "c")],
+        *[(text, None, False) for text in ("route 67", "Kersten", "", "👍")],
+    ],
+)
+def test_a_near_miss_is_snapped_and_another_name_is_not(text, value, is_exact):
+    found = resolve(text, "list", values=VALUES)
+    assert (found and found["value"], bool(found) and found["similarity"] == 1) == (value, is_exact)
+    assert bool(resolve(text, "list", values=VALUES, open=True)) == is_exact
+
+
+def test_a_pattern_must_match_whole_and_cannot_hang(caplog):
+    assert resolve("AB-1234", "pattern", regex=r"[A-Z]{2}-\d{4}")["value"] == "AB-1234"
+    assert resolve("AB-12345", "pattern", regex=r"[A-Z]{2}-\d{4}") is None
+    assert resolve("a" * 60 + "!", "pattern", regex=r"(a|aa|a?)+(?:b|c\1)") is None
+    assert "took too long" in caplog.text
