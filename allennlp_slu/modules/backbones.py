@@ -20,6 +20,8 @@ from allennlp_slu.syntax.words import as_written
 _ADVICE = "Choose another, such as a kind of BERT, RoBERTa or MPNet."
 # Part of the stored format: a model's weights are trained to read it.
 _MARK_SIZE = 0.25
+# Its index in an AllenNLP vocabulary, after that of padding.
+_UNKNOWN = 1
 
 
 @TokenEmbedder.register("slu_transformer")
@@ -172,12 +174,23 @@ class EmbedderBackbone(WordBackbone):
     """Any `TextFieldEmbedder`, then an optional `encoder` such as an LSTM.
 
     The summary is the mean of the words.
+
+    # Parameters
+
+    word_dropout : The chance that, in training, a `single_id` indexer's word is read as unknown.
+        Without it, the vector of unknown words is never trained.
     """
 
     def __init__(
-        self, text_field_embedder: TextFieldEmbedder, encoder: Optional[Lazy[Seq2SeqEncoder]] = None
+        self,
+        text_field_embedder: TextFieldEmbedder,
+        encoder: Optional[Lazy[Seq2SeqEncoder]] = None,
+        word_dropout: float = 0.0,
     ) -> None:
         super().__init__()
+        if not 0 <= word_dropout < 1:
+            raise ConfigurationError(f"word_dropout must be in [0, 1), not {word_dropout}.")
+        self._word_dropout = word_dropout
         self.embedder = text_field_embedder
         width = text_field_embedder.get_output_dim()
         self.encoder = None if encoder is None else encoder.construct(**width_arguments(width))
@@ -186,7 +199,16 @@ class EmbedderBackbone(WordBackbone):
         return (self.embedder if self.encoder is None else self.encoder).get_output_dim()
 
     def forward(self, tokens: TextFieldTensors) -> dict[str, torch.Tensor]:
+        if self.training and self._word_dropout:
+            tokens = {name: self._with_unknown_words(each) for name, each in tokens.items()}
         states, mask = self.embedder(tokens), get_text_field_mask(tokens)
         if self.encoder is not None:
             states = self.encoder(states, mask)
         return {"states": states, "mask": mask, "summary": mean_of_words(states, mask)}
+
+    def _with_unknown_words(self, tensors: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
+        if tensors.keys() != {"tokens"}:
+            return tensors
+        ids = tensors["tokens"]
+        dropped = (torch.rand(ids.shape, device=ids.device) < self._word_dropout) & (ids > _UNKNOWN)
+        return {"tokens": ids.masked_fill(dropped, _UNKNOWN)}

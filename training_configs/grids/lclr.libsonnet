@@ -25,6 +25,8 @@
     learning_rate:: 2e-3,
     batch_size:: 32,
     embeddings:: null,
+    embedding_deviation:: null,
+    shuffle:: false,
     bfloat16:: true,
   },
   // The hosts that `epochs` names, each for that many, with and without LCLR.

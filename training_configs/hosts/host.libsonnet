@@ -5,6 +5,10 @@
   embedding_dim:: 128,
   // Word vectors to start from, as a path or URL.
   embeddings:: null,
+  // Without those, the deviation of the vectors' first values. `null` is AllenNLP's Xavier, about 0.05.
+  embedding_deviation:: 1,
+  // The chance that a training word is read as unknown. No reference does that.
+  word_dropout:: 0,
   // A Seq2Seq encoder over the embeddings.
   word_encoder:: null,
   interaction:: error "Set `interaction::`.",
@@ -24,6 +28,11 @@
   our_schedule:: $.transformer,
   optimizer:: { type: "adam", lr: 1e-3, weight_decay: 1e-6 },
 
+  // The references shuffle. A batch of like lengths is quicker, but in the multi-intent data its rows
+  // also have like numbers of intents.
+  shuffle:: true,
+  data_loader: if $.shuffle then { batch_size: $.batch_size, shuffle: true } else super.data_loader,
+
   dataset_reader+: if $.transformer then {} else {
     token_indexers: { tokens: { type: "single_id", lowercase_tokens: true } },
   },
@@ -36,11 +45,23 @@
         },
       },
       encoder: $.word_encoder,
+      word_dropout: $.word_dropout,
+    },
+    [if !$.transformer && $.embeddings == null && $.embedding_deviation != null then "initializer"]: {
+      regexes: [["token_embedder_tokens\\.weight", { type: "normal", std: $.embedding_deviation }]],
     },
     interaction: $.interaction,
     intents+: { loss_weight: $.intent_loss_weight },
   },
-  trainer+: if $.our_schedule then {} else {
+  trainer+: if $.our_schedule then {
+    // Co-guiding Net's first stage has decoders too.
+    optimizer+: {
+      parameter_groups: [
+        if group[0] == ["\\.decoders\\."] then [["[._]decoders\\."], group[1]] else group
+        for group in super.parameter_groups
+      ],
+    },
+  } else {
     optimizer: $.optimizer,
     learning_rate_scheduler: null,
     grad_norm: false,

@@ -21,11 +21,14 @@ class _Guide(torch.nn.Module):
     What the second layer would do to the labels is never read, so it is left out.
     """
 
-    def __init__(self, width: int, num_heads: int) -> None:
+    def __init__(self, width: int, num_heads: int, dropout: float) -> None:
         super().__init__()
         self.within, self.between = (
             torch.nn.ModuleList(
-                AttentionBlock(width, num_heads, _ATTENTION_DROPOUT, bias=False) for _ in range(3)
+                AttentionBlock(
+                    width, num_heads, dropout, bias=False, attention_dropout=_ATTENTION_DROPOUT
+                )
+                for _ in range(3)
             )
             for _ in range(2)
         )
@@ -80,8 +83,8 @@ class CoGuiding(Host):
         self.guided_lstm = BiLstm(width + self.num_intents, width, dropout)
         self.intent_nodes = torch.nn.Parameter(torch.randn(self.num_intents, width))
         self.tag_nodes = torch.nn.Embedding(self.num_tags, width)
-        self.intents_guide_slots = _Guide(width, num_heads)
-        self.slots_guide_intents = _Guide(width, num_heads)
+        self.intents_guide_slots = _Guide(width, num_heads, dropout)
+        self.slots_guide_intents = _Guide(width, num_heads, dropout)
         self.intent_hidden = hidden_layer(2 * width, width)
         self.slot_hidden = hidden_layer(width, width)
         self.decoders = tasks.build_decoders({"intents": width, "slots": width})

@@ -41,10 +41,19 @@ def hidden_layer(input_dim: int, width: int, dropout: float = 0.0) -> torch.nn.M
 
 
 class AttentionBlock(torch.nn.Module):
-    """LayerNorm(x + attention from x to a source), where queries and keys have `key_dim`."""
+    """LayerNorm(x + attention from x to a source), where queries and keys have `key_dim`.
+
+    `dropout` is on the block's output and, unless `attention_dropout` is given, on its weights.
+    """
 
     def __init__(
-        self, width: int, num_heads: int, dropout: float, key_dim: int = 0, bias: bool = True
+        self,
+        width: int,
+        num_heads: int,
+        dropout: float,
+        key_dim: int = 0,
+        bias: bool = True,
+        attention_dropout: float | None = None,
     ) -> None:
         super().__init__()
         self._num_heads = num_heads
@@ -54,6 +63,9 @@ class AttentionBlock(torch.nn.Module):
         self.output = torch.nn.Linear(width, width, bias)
         self.norm = torch.nn.LayerNorm(width)
         self._dropout = QuickDropout(dropout)
+        self._attention_dropout = QuickDropout(
+            dropout if attention_dropout is None else attention_dropout
+        )
 
     def forward(
         self,
@@ -68,7 +80,7 @@ class AttentionBlock(torch.nn.Module):
             for each in (self.query(states), self.key(source), self.value(source))
         )
         scores = queries @ keys.transpose(2, 3) / queries.size(-1) ** 0.5 + offsets
-        attended = self._dropout(softmax_over(scores, visible.unsqueeze(1))) @ values
+        attended = self._attention_dropout(softmax_over(scores, visible.unsqueeze(1))) @ values
         return self.norm(states + self._dropout(self.output(attended.transpose(1, 2).flatten(2))))
 
 

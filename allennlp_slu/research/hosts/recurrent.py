@@ -49,7 +49,12 @@ class BiLstm(Seq2SeqEncoder):
 class SelfAttentive(Seq2SeqEncoder):
     """One attention head over the embeddings, beside a BiLSTM over them (Qin et al. 2019).
 
-    Scores are scaled before the softmax, and padding is masked. The references do neither reliably.
+    Padding is masked, which the references leave out.
+
+    # Parameters
+
+    scale_after_softmax : Divides the weights by the root of `key_dim`, and not the scores, as the
+        code of GL-GIN and of Co-guiding Net does.
     """
 
     def __init__(
@@ -59,8 +64,10 @@ class SelfAttentive(Seq2SeqEncoder):
         key_dim: int = 1024,
         value_dim: int = 128,
         dropout: float = 0.4,
+        scale_after_softmax: bool = False,
     ) -> None:
         super().__init__()
+        self._scale_after_softmax = scale_after_softmax
         self.lstm = BiLstm(input_dim, width, dropout)
         self.query = torch.nn.Linear(input_dim, key_dim)
         self.key = torch.nn.Linear(input_dim, key_dim, bias=False)
@@ -78,7 +85,13 @@ class SelfAttentive(Seq2SeqEncoder):
 
     def forward(self, inputs: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
         dropped = self._dropout(inputs)
-        scores = self.query(dropped) @ self.key(dropped).transpose(1, 2)
-        weights = softmax_over(scores / self.key.out_features**0.5, mask.unsqueeze(1))
+        # Queries and keys are far wider than the embeddings, so their layers are multiplied first.
+        query, key = self.query, self.key.weight
+        scores = (dropped @ (query.weight.T @ key) + query.bias @ key) @ dropped.transpose(1, 2)
+        root, visible = len(key) ** 0.5, mask.unsqueeze(1)
+        if self._scale_after_softmax:
+            weights = softmax_over(scores, visible) / root
+        else:
+            weights = softmax_over(scores / root, visible)
         attended = unpadded(self._dropout(weights @ self.value(dropped)), mask)
         return torch.cat([attended, self.lstm(inputs, mask)], dim=-1)

@@ -1,5 +1,6 @@
 import json
 import math
+import re
 from types import SimpleNamespace
 
 import pytest
@@ -14,9 +15,9 @@ from allennlp_slu.modules.interactions import InteractionOutput, Stage
 from allennlp_slu.research.hosts.co_guiding import StageMargins
 from allennlp_slu.research.hosts.gl_gin import global_edges
 from allennlp_slu.research.hosts.han import BilinearBlock
-from allennlp_slu.research.hosts.recurrent import BiLstm
+from allennlp_slu.research.hosts.recurrent import BiLstm, SelfAttentive
 from tests import tiny
-from tests.building import untrained
+from tests.building import evaluated, untrained
 from tests.research.hosts.narrow import ROWS, narrow
 from tests.running import train
 
@@ -184,3 +185,39 @@ def test_co_interactives_loss_weights_change_after_their_epoch(bert, tmp_path):
     train(narrow("co_interactive", bert, changes), tmp_path / "run")
     files = sorted((tmp_path / "run").glob("metrics_epoch_*.json"))
     assert [json.loads(f.read_text())["training_loss"] > 0 for f in files] == [True, True, False]
+
+
+@pytest.mark.parametrize("after", [False, True])
+def test_the_self_attentive_head_against_its_formula(after):
+    torch.manual_seed(0)
+    encoder = SelfAttentive(6, 4, key_dim=9, value_dim=5, scale_after_softmax=after).eval()
+    words = torch.randn(1, 7, 6)
+    scores = encoder.query(words) @ encoder.key(words).transpose(1, 2)
+    weights = scores.softmax(-1) / 3 if after else (scores / 3).softmax(-1)
+    torch.testing.assert_close(encoder(words, MASK)[..., :5], weights @ encoder.value(words))
+
+
+@pytest.mark.parametrize("host", ["gl_gin", "gisco", "co_guiding"])
+def test_a_multi_intent_host_starts_and_trains_as_its_reference_does(host, build, bert):
+    vectors = build(host).backbone.embedder.token_embedder_tokens.weight
+    assert 0.8 < vectors.std() < 1.2
+    config = evaluated(narrow(host, bert))
+    assert config["data_loader"]["shuffle"] and not config["trainer"]["learning_rate_scheduler"]
+
+
+def test_both_of_co_guidings_stages_have_the_decoders_rate(build, bert):
+    config = evaluated(narrow("co_guiding", bert, "{our_schedule:: true}"))
+    _, ([pattern], _) = config["trainer"]["optimizer"]["parameter_groups"]
+    names = [name for name, _ in build("co_guiding").named_parameters() if re.search(pattern, name)]
+    assert {name.split(".")[1] for name in names} == {"first_decoders", "decoders"}
+
+
+def test_word_dropout_hides_real_words_in_training_alone(build):
+    backbone, seen = build("gl_gin", "{word_dropout:: 0.25}").backbone, []
+    backbone.embedder.register_forward_pre_hook(lambda _, args: seen.append(args[0]))
+    ids = torch.tensor([[5, 5, 0]] * 1000)
+    for training in True, False:
+        backbone.train(training)({"tokens": {"tokens": ids}})
+    dropped, kept = (each["tokens"]["tokens"] for each in seen)
+    assert kept.equal(ids) and not dropped[:, 2].any()
+    assert (dropped[:, :2] == 1).float().mean() == pytest.approx(0.25, abs=0.04)
