@@ -46,6 +46,8 @@ local recipe = {
 
   // Whether training ends by fitting confidences and a threshold for abstaining.
   calibrate:: true,
+  // Whether that step first blends a fine-tuned network's intents with an n-gram model's.
+  blend:: false,
 
   // SAT. With `syntax:: false`, the tasks read the encoder directly and nothing is parsed.
   syntax:: false,
@@ -124,7 +126,7 @@ local recipe = {
       label_smoothing: $.label_smoothing,
     },
     slots: if $.slots then { decoder: $.slot_decoder, crf: $.crf, loss_weight: $.slot_loss_weight },
-    calibration: if $.calibrate then {},
+    calibration: if $.calibrate then { [if $.blend then "blend"]: true },
     [if $.little_data && $.calibrate then "example_scope"]: true,
     [if $.expect then "expect"]: true,
   },

@@ -24,6 +24,7 @@ INPUTS = [
     {"hypotheses": ["Rain in St. Lewis?", "Rain in St. Louis?"]},
 ]
 INSIDE = {"name": "room", "start": 7, "end": 11}
+OWN_DEV = "validation_data_path: 'slu://home-assistant/test'"
 
 
 def main():
@@ -59,6 +60,8 @@ def main():
             }}"""
             train(config, Path(kind))
             store(kind, kind)
+        train(config + " + {little_data:: false, blend:: true, " + OWN_DEV + "}", Path("blended"))
+        store("blended", "_blended")
         rows.append({"text": "in the kichen", "intent": "lights_on", "slots": [INSIDE]})
         tiny.write_jsonl(Path("train.jsonl"), rows)
         train(config + " + {method:: 'examples'}", Path("inner"))

@@ -51,7 +51,14 @@ def link(kind, target):
 
 @pytest.mark.parametrize(
     "version",
-    [*range(1, FORMAT_VERSION + 1), "3_examples", "3_little_data", "3_inner_slots", "3_hearing"],
+    [
+        *range(1, FORMAT_VERSION + 1),
+        "3_examples",
+        "3_little_data",
+        "3_inner_slots",
+        "3_hearing",
+        "3_blended",
+    ],
 )
 def test_every_released_format_still_gives_its_answers(version):
     folder = tiny.ROOT / f"fixtures/archives/v{version}"

@@ -2,17 +2,19 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from itertools import compress, starmap
 from pathlib import Path
 from typing import Any
 
 from more_itertools import collapse
 
+from allennlp_slu.corpus.recombined import Sentence, sentences_in
 from allennlp_slu.corpus.utterance import Corpus, Utterance, synonyms_in
 from allennlp_slu.errors import DataError
 from allennlp_slu.syntax.words import folded
 
-HELD_OUT, SET_ASIDE = "held-out", "set-aside"
+HELD_OUT, SET_ASIDE, APART = "held-out", "set-aside", "apart"
 # Before one of those, it names the other rows.
 REST = "not-"
 _SPELLINGS = {"training": "train", "training_data": "train", "testing": "test", "test_data": "test"}
@@ -78,6 +80,8 @@ def rows_of_split(rows: list[Utterance], split: str | None, name: str) -> list[U
 
 SHARE = 0.1
 MOST_ROWS = 2000
+# With a tenth, only one row in a hundred that join two sentences would have both held out.
+_SHARE_OF_SENTENCES = 0.2
 
 
 def _labels(rows: Sequence[Utterance]) -> set[Hashable]:
@@ -106,7 +110,7 @@ def _lot(text: str) -> float:
     return int.from_bytes(hashlib.sha256(text.encode(errors="replace")).digest()[:8]) / 2**64
 
 
-def set_aside(utterances: Sequence[Utterance]) -> list[bool]:
+def set_aside(utterances: Sequence[Utterance], share: float = SHARE) -> list[bool]:
     """Marks about a tenth of the rows, each by its own text, so that an edit moves no other row.
 
     There are three exceptions. Every intent and slot keeps two texts for training or, if that
@@ -121,8 +125,8 @@ def set_aside(utterances: Sequence[Utterance]) -> list[bool]:
         left = Counter(label for each in labels.values() for label in each)
         chosen: set[str] = set()
         for text, own in labels.items():
-            enough = len(chosen) >= round(SHARE / 2 * len(labels) + 0.25)
-            if len(chosen) == MOST_ROWS or (lots[text] >= SHARE and enough):
+            enough = len(chosen) >= round(share / 2 * len(labels) + 0.25)
+            if len(chosen) == MOST_ROWS or (lots[text] >= share and enough):
                 break
             if all(left[label] > keep for label in own):
                 chosen.add(text)
@@ -151,14 +155,38 @@ def held_out(utterances: Sequence[Utterance]) -> list[bool]:
     return [_wording(utterance) in chosen for utterance in utterances]
 
 
-VALIDATION_PARTS = {HELD_OUT: held_out, SET_ASIDE: set_aside}
+def apart(utterances: Sequence[Utterance]) -> list[bool | None]:
+    """For rows that are made of other rows: sets sentences aside, and marks the rows of only those.
+
+    A row that joins such a sentence to any other belongs to neither part, and is marked `None`.
+    """
+    pairs = [*zip(utterances, sentences_in(utterances), strict=True)]
+    alone = {own[0]: row for row, own in pairs if len(row.intents or ()) < 2}
+    chosen = {*compress(alone, set_aside([*alone.values()], _SHARE_OF_SENTENCES))}
+
+    def mark(row: Utterance, own: list[Sentence]) -> bool | None:
+        if chosen.isdisjoint(own):
+            return False
+        # With more intents than known sentences, the row also has one that never stands alone.
+        return (chosen.issuperset(own) and len(own) >= len(row.intents or ())) or None
+
+    return [*starmap(mark, pairs)]
+
+
+VALIDATION_PARTS: dict[str, Callable[[Sequence[Utterance]], Sequence[bool | None]]] = {
+    HELD_OUT: held_out,
+    SET_ASIDE: set_aside,
+    APART: apart,
+}
 
 
 def divided(corpus: Corpus, part: str = HELD_OUT) -> tuple[Corpus, Corpus]:
     """That part and the rest, which keeps the slot values that only the former gives."""
     marks = list(zip(corpus.utterances, VALIDATION_PARTS[part](corpus.utterances), strict=True))
     held = Corpus([row for row, mark in marks if mark], corpus.synonyms)
-    return held, Corpus([row for row, mark in marks if not mark], synonyms_in(held), *corpus[2:])
+    rest = [row for row, mark in marks if mark is False]
+    others = Corpus([row for row, mark in marks if mark is not False], corpus.synonyms)
+    return held, Corpus(rest, synonyms_in(others), *corpus[2:])
 
 
 def rejoined(training: Any, validation: Any) -> tuple[Any, Any]:

@@ -30,11 +30,13 @@ class CalibrationOptions(FromParams):
 
     out_of_scope_share : The share of real traffic that is taken to be out of scope. Where the data
         has such rows, the threshold is the one that gets the most of that traffic right.
+    blend : Whether `joint_slu`'s intents are first blended with an n-gram model's, if that helps.
     """
 
-    def __init__(self, out_of_scope_share: Optional[float] = None) -> None:
+    def __init__(self, out_of_scope_share: Optional[float] = None, blend: bool = False) -> None:
         if out_of_scope_share is not None and not 0 < out_of_scope_share < 1:
             raise ConfigurationError("out_of_scope_share must be between 0 and 1.")
+        self.blend = blend
         self._given = out_of_scope_share
 
     def out_of_scope_share(self, validation: Sequence[Utterance] = ()) -> float:

@@ -24,6 +24,7 @@ from allennlp_slu.pipeline.frame import Frame, Intent, NearExample, at_threshold
 from allennlp_slu.pipeline.hearing.steering import Steering
 from allennlp_slu.pipeline.intents import decode_intents
 from allennlp_slu.pipeline.network import Labels, Scores
+from allennlp_slu.pipeline.ngrams.ngrams import Ngrams
 from allennlp_slu.pipeline.rasa_intents import RasaIntents
 from allennlp_slu.pipeline.slots.filling import SlotFiller
 from allennlp_slu.pipeline.slots.usage import SlotUsage
@@ -97,6 +98,7 @@ class Pipeline:
     slot_types: SlotTypes = stored("slot_types.json", SlotTypes())
     # These need the network's scores, so a run fits them last.
     calibration: Calibration = stored(CALIBRATION, Calibration())
+    ngrams: Ngrams = stored("ngrams.npz", Ngrams())
     examples: Examples | None = stored("examples.npz", None, kind=Examples)
     left_out: LeftOut | None = stored("left_out.npz", None, kind=LeftOut)
 
@@ -225,7 +227,7 @@ class Pipeline:
         """Blank text has no intent, whatever the scores are."""
         words, calibration = utterance.word_texts, self.calibration
         scores = self.completed(utterance, scores) if words else Scores()
-        logits = None if scores.intents is None else scores.intents / calibration.intent_temperature
+        logits = self.intent_logits(words, scores)
         intents, ranking = self._intents(logits, scores)
         scope = None if calibration.scope is None else 0.0
         chosen = self.labels.indices_of(intent.name for intent in intents)
@@ -261,6 +263,11 @@ class Pipeline:
         return self.examples.score(
             utterance.word_texts, scores, self.slot_usage.asked([utterance.expect])[0]
         )
+
+    def intent_logits(self, words: Sequence[str], completed: Scores) -> Floats | None:
+        """Blended with the n-grams' scores, and calibrated."""
+        logits = self.ngrams.blended(words, completed).intents
+        return None if logits is None else logits / self.calibration.intent_temperature
 
     def _nearest(self, scores: Scores, chosen: Sequence[int]) -> list[NearExample]:
         if self.examples is None or scores.similarities is None:

@@ -58,6 +58,6 @@ class TorchNetwork:
 
 def answerer_of(model: SluModel, reader: SluReader) -> Answerer:
     """The reader's config says how to prepare, and the model's how to decode."""
-    parts = ("labels", "calibration", "examples", "left_out")
+    parts = ("labels", "calibration", "ngrams", "examples", "left_out")
     pipeline = replace(reader.pipeline, **{part: getattr(model.pipeline, part) for part in parts})
     return Answerer(pipeline, TorchNetwork(model.eval(), reader))

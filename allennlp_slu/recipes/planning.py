@@ -2,6 +2,7 @@
 
 import functools
 import json
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, replace
 from importlib import resources
@@ -14,8 +15,9 @@ from allennlp_slu.corpus import named_data
 from allennlp_slu.corpus.checks import UNUSABLE, NamedCorpus, find_all, slot_types_of
 from allennlp_slu.corpus.formats.rasa import find_rasa_config
 from allennlp_slu.corpus.read_options import ReadOptions
+from allennlp_slu.corpus.recombined import is_recombined
 from allennlp_slu.corpus.sources import GivenRows, pooled, read_corpus
-from allennlp_slu.corpus.splits import REST, SET_ASIDE, set_aside
+from allennlp_slu.corpus.splits import APART, REST, SET_ASIDE, VALIDATION_PARTS
 from allennlp_slu.corpus.utterance import Corpus
 from allennlp_slu.errors import DataError, printable
 from allennlp_slu.recipes.choosing import AUTO, EXAMPLES, FINE_TUNE, Choice, Wishes, choose_method
@@ -86,9 +88,11 @@ def plan_training(
     paths = {split: [_anywhere(each, folder) for each in sources[split]] for split in sources}
     # Under `auto`, an edit of the config may yet turn to fine-tuning.
     if holds_out := not paths["dev"] and method != EXAMPLES:
-        held = _hold_out(paths, [part.corpus for part in parts if part.split == "train"])
+        training = [part.corpus for part in parts if part.split == "train"]
+        # The other methods end on every row, which only a part that is set aside allows.
+        marks = _hold_out(paths, training, method == FINE_TUNE and not settings["little_data"])
         if method == FINE_TUNE:
-            tell(_held_out_news(held))
+            tell(_held_out_news(marks))
     config = _config_text(
         settings=settings,
         method=method,
@@ -137,21 +141,34 @@ def _anywhere(source: str, folder: Path) -> str:
     return source if named else str(Path(source).expanduser().absolute())
 
 
-def _hold_out(paths: dict[str, list[str]], training: list[Corpus]) -> int:
-    held = [sum(set_aside(corpus.utterances)) for corpus in training]
-    pairs = list(zip(paths["train"], held, strict=True))
-    paths["dev"] = [f"{name}#{SET_ASIDE}" for name, count in pairs if count]
-    paths["train"] = [f"{name}#{REST}{SET_ASIDE}" if count else name for name, count in pairs]
-    return sum(held)
+def _hold_out(
+    paths: dict[str, list[str]], training: list[Corpus], may_keep_apart: bool
+) -> Counter[bool | None]:
+    """Returns how many rows have each mark of `VALIDATION_PARTS`."""
+    total: Counter[bool | None] = Counter()
+    for index, corpus in enumerate(training):
+        part = APART if may_keep_apart and is_recombined(corpus.utterances) else SET_ASIDE
+        marks = Counter(VALIDATION_PARTS[part](corpus.utterances))
+        if marks[True]:
+            paths["dev"].append(f"{paths['train'][index]}#{part}")
+            paths["train"][index] += f"#{REST}{part}"
+            total += marks
+    return total
 
 
-def _held_out_news(held: int) -> str:
-    return (
-        f"Holding out {counted(held, 'utterance')} for validation."
-        if held
-        else "There is too little data to hold any out, so the model will not be calibrated "
-        "and will never abstain. Add examples, or give --validation."
-    )
+def _held_out_news(marks: Counter[bool | None]) -> str:
+    if not marks[True]:
+        return (
+            "There is too little data to hold any out, so the model will not be calibrated "
+            "and will never abstain. Add examples, or give --validation."
+        )
+    news = f"Holding out {counted(marks[True], 'utterance')} for validation."
+    if marks[None]:
+        news += (
+            f" Many rows are other rows joined, so whole sentences are held out. Left unused: "
+            f"{counted(marks[None], 'row')} with a sentence from each side."
+        )
+    return news
 
 
 def _config_text(**facts: Any) -> str:

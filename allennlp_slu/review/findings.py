@@ -58,13 +58,14 @@ class Findings(NamedTuple):
 def judged(answerer: Answerer, rows: Sequence[Utterance]) -> list[Judged]:
     """In order."""
     pipeline, found = answerer.pipeline, {}
-    labels, temperature = pipeline.labels, pipeline.calibration.intent_temperature
+    labels = pipeline.labels
     for index, gold, scores in answerer.scored([labels.gold(answerer.prepare(r)) for r in rows]):
         frame = pipeline.decode(gold, scores := pipeline.completed(gold, scores), 0)
         doubt, given = 0.0, {*(gold.intents or ())}
+        logits = pipeline.intent_logits(gold.word_texts, scores)
         # A model that never saw the row's intent cannot judge it.
-        if scores.intents is not None and gold.intents is not None and given <= {*labels.intents}:
-            chances = intent_probabilities(scores.intents / temperature, labels.multi)
+        if logits is not None and gold.intents is not None and given <= {*labels.intents}:
+            chances = intent_probabilities(logits, labels.multi)
             chance = dict(zip(labels.intents, chances.tolist(), strict=True))
             # An opinion on an unfamiliar row counts for less.
             chosen, scope = (

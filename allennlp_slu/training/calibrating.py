@@ -21,11 +21,13 @@ from allennlp_slu.pipeline.calibration.fitting import (
 )
 from allennlp_slu.pipeline.evaluation import Answer
 from allennlp_slu.pipeline.examples.left_out import LeftOut
+from allennlp_slu.pipeline.ngrams.fitting import fit_blend
+from allennlp_slu.pipeline.ngrams.ngrams import Ngrams
 from allennlp_slu.pipeline.training_texts import TrainingTexts
 from allennlp_slu.predictors.torch_network import answerer_of
 from allennlp_slu.training.example_learning import for_calibration, learn_examples, learnable
 from allennlp_slu.training.final_epochs import train_final_epochs
-from allennlp_slu.training.progress import describe_calibration
+from allennlp_slu.training.progress import describe_blend, describe_calibration
 from allennlp_slu.training.storing import calibration_metrics, store_pipeline
 
 # The data may have grown since its config was written for little of it.
@@ -53,13 +55,18 @@ def calibrate(
         and config["trainer"].get("final_epochs")
         and rejoined(*paths)[1] is None
     )
+    ngrams = Ngrams()
+    if model.calibration_options.blend and model.pipeline.labels.intents:
+        ngrams = fit_blend(answerer_of(model, reader).pipeline, training, rows)
+        say(describe_blend(ngrams.blend_weight))
     if model.sentence_encoder is None:
         references = reference_rows(answerer_of(model, reader), training)
+        dev, known, unrelated = (_blended(ngrams, each) for each in (rows, *references))
         share = model.calibration_options.out_of_scope_share()
-        fitted = fit_calibration(model.pipeline.labels, rows, *references, share)
+        fitted = fit_calibration(model.pipeline.labels, dev, known, unrelated, share)
     else:
-        fitted, rows = _from_examples(archive, training, rows, joins=bool(ends_on_all))
-    model.pipeline = replace(model.pipeline, calibration=fitted)
+        fitted, rows = _from_examples(archive, training, rows, ngrams, joins=bool(ends_on_all))
+    model.pipeline = replace(model.pipeline, calibration=fitted, ngrams=ngrams)
     answers = [Answer(gold, model.pipeline.decode(gold, scores)) for gold, scores in rows]
     say(describe_calibration(answers, fitted.threshold, warns=model.sentence_encoder is None))
     if ends_on_all:
@@ -70,11 +77,16 @@ def calibrate(
         texts = TrainingTexts.fit(Corpus(every, []))
         reader.pipeline = replace(reader.pipeline, training_texts=texts)
     store_pipeline(model, reader, str(folder))
-    return calibration_metrics(answers, fitted)
+    blend = {"blend_weight": ngrams.blend_weight} if model.calibration_options.blend else {}
+    return calibration_metrics(answers, fitted) | blend
+
+
+def _blended(ngrams: Ngrams, rows: Scored) -> Scored:
+    return [(row, ngrams.blended(row.word_texts, scores)) for row, scores in rows]
 
 
 def _from_examples(
-    archive: Archive, training: list[Utterance], validation: Scored, joins: bool
+    archive: Archive, training: list[Utterance], validation: Scored, ngrams: Ngrams, joins: bool
 ) -> tuple[Calibration, Scored]:
     """The validation rows come back with their familiarity. If `joins`, they become examples."""
     model, reader = archive.model, archive.dataset_reader
@@ -92,6 +104,5 @@ def _from_examples(
     labels, own = model.pipeline.labels, [row for row, _ in validation if not joins]
     share = model.calibration_options.out_of_scope_share(own)
     unseen = left_out if joins else for_calibration(left_out, validation)
-    return with_example_scope(
-        fit_temperatures(labels, validation), labels, unseen, share
-    ), validation
+    tempered = fit_temperatures(labels, _blended(ngrams, validation))
+    return with_example_scope(tempered, labels, unseen, share), validation

@@ -7,7 +7,7 @@ from allennlp.common import Params
 from more_itertools import collapse
 
 from allennlp_slu.compat.console import say
-from allennlp_slu.corpus.splits import REST, SET_ASIDE, rejoined
+from allennlp_slu.corpus.splits import APART, REST, SET_ASIDE, rejoined
 
 logger = logging.getLogger(__name__)
 
@@ -38,8 +38,12 @@ def _unused_parts(config: dict[str, Any]) -> list[str]:
     train, *others = (
         [*collapse([config.get(f"{split}_data_path")])] for split in ("train", "validation", "test")
     )
-    rests = [each for each in train if str(each).endswith(f"#{REST}{SET_ASIDE}")]
-    parts = [each.removesuffix(REST + SET_ASIDE) + SET_ASIDE for each in rests]
+    parts = [
+        each.removesuffix(REST + part) + part
+        for each in train
+        for part in (SET_ASIDE, APART)
+        if str(each).endswith(f"#{REST}{part}")
+    ]
     return [part for part in parts if part not in [*train, *others[0], *others[1]]]
 
 

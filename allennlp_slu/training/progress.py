@@ -43,6 +43,12 @@ def describe_abstention(answers: Sequence[Answer], threshold: float) -> str:
     ) + (f" and {sum(outside):,} of the {len(outside):,} out of scope." if outside else ".")
 
 
+def describe_blend(weight: float) -> str:
+    if weight:
+        return f"Blended the intents with an n-gram model's, at weight {weight:g}."
+    return "An n-gram model did not help on the validation data, so none is blended in."
+
+
 def describe_calibration(validation: Sequence[Answer], threshold: float, warns: bool) -> str:
     """`warns` is whether the threshold rests on these rows alone."""
     sentences = [

@@ -20,6 +20,7 @@ from allennlp_slu.errors import DataError
 from allennlp_slu.models import JointSlu, SluExamples, SluModel
 from allennlp_slu.pipeline import unfinished
 from allennlp_slu.pipeline.calibration.calibration import Calibration
+from allennlp_slu.pipeline.ngrams.ngrams import Ngrams
 from allennlp_slu.training.calibrating import calibrate
 from allennlp_slu.training.data_record import rows_of
 from allennlp_slu.training.final_epochs import VALIDATED_WEIGHTS
@@ -63,7 +64,11 @@ class SluTrainModel(TrainModel):
         if isinstance(self.model, SluModel):
             # What a recovered or fine-tuned model brings along no longer fits its weights.
             self.model.pipeline = replace(
-                self.model.pipeline, calibration=Calibration(), examples=None, left_out=None
+                self.model.pipeline,
+                calibration=Calibration(),
+                ngrams=Ngrams(),
+                examples=None,
+                left_out=None,
             )
         if isinstance(self.trainer, GradientDescentTrainer):
             if isinstance(self.model, JointSlu):

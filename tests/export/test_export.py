@@ -127,7 +127,14 @@ def test_what_cannot_be_exported_is_refused_by_name(bert, parser, name, changes,
 
 @pytest.mark.parametrize(
     "version",
-    [*range(1, EXPORT_VERSION + 1), "2_examples", "2_little_data", "2_inner_slots", "2_hearing"],
+    [
+        *range(1, EXPORT_VERSION + 1),
+        "2_examples",
+        "2_little_data",
+        "2_inner_slots",
+        "2_hearing",
+        "2_blended",
+    ],
 )
 def test_every_exported_format_still_gives_its_answers(version):
     folder = tiny.ROOT / f"fixtures/exports/v{version}"

@@ -5,6 +5,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from importlib import resources
 
 import numpy
@@ -165,20 +166,22 @@ def _fit_temperature(log_likelihood: Callable[[float], float]) -> float:
     return math.exp(best.x)
 
 
-def intent_temperature(rows: Sequence[tuple[Floats, Sequence[int]]], multi: bool) -> float:
+def intent_log_likelihood(
+    rows: Sequence[tuple[Floats, Sequence[int]]], multi: bool, temperature: float
+) -> float:
     """Each row is `(num_voters, num_intents)` logits and the gold intents' indices."""
+    total = 0.0
+    for logits, gold in rows:
+        chances = intent_probabilities(logits / temperature, multi)
+        right = chances[list(gold)]
+        if multi:
+            right = numpy.concatenate([right, 1 - numpy.delete(chances, list(gold))])
+        total += numpy.log(right.clip(min=1e-12)).sum()
+    return total
 
-    def log_likelihood(temperature: float) -> float:
-        total = 0.0
-        for logits, gold in rows:
-            chances = intent_probabilities(logits / temperature, multi)
-            right = chances[list(gold)]
-            if multi:
-                right = numpy.concatenate([right, 1 - numpy.delete(chances, list(gold))])
-            total += numpy.log(right.clip(min=1e-12)).sum()
-        return total
 
-    return _fit_temperature(log_likelihood) if rows else 1.0
+def intent_temperature(rows: Sequence[tuple[Floats, Sequence[int]]], multi: bool) -> float:
+    return _fit_temperature(partial(intent_log_likelihood, rows, multi)) if rows else 1.0
 
 
 def slot_temperature(

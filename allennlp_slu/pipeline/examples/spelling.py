@@ -14,13 +14,13 @@ _LENGTHS = (2, 3)
 NEAR_COPY = 0.9
 
 
-def _runs(words: Sequence[str]) -> set[str]:
+def character_runs(words: Sequence[str], lengths: Sequence[int] = _LENGTHS) -> set[str]:
     """The words' runs of a few characters, counting their edges."""
     padded = [f" {word.casefold()} " for word in words]
     return {
         word[start : start + length]
         for word in padded
-        for length in _LENGTHS
+        for length in lengths
         for start in range(len(word) - length + 1)
     }
 
@@ -29,7 +29,7 @@ class Spellings:
     """An index of some utterances' runs of characters."""
 
     def __init__(self, utterances: Sequence[Sequence[str]]) -> None:
-        runs, holders = [*map(_runs, utterances)], defaultdict(list)
+        runs, holders = [*map(character_runs, utterances)], defaultdict(list)
         for number, own in enumerate(runs):
             for run in own:
                 holders[run].append(number)
@@ -38,7 +38,7 @@ class Spellings:
 
     def cosines(self, words: Sequence[str]) -> Floats:
         """Between these words' set of runs and that of each utterance."""
-        runs = _runs(words)
+        runs = character_runs(words)
         holders = [self._holders[run] for run in runs if run in self._holders]
         if not holders:
             return numpy.zeros_like(self._scales)

@@ -1,0 +1,60 @@
+"""Counts the ATIS sentences that MixATIS's rows are made of, and those that a model fails on.
+
+    python benchmarks/mixatis.py [PREDICTIONS...]
+
+PREDICTIONS has an answer for each test row, as `predict` and `experiment` write them.
+"""
+
+import argparse
+import json
+from collections import Counter
+from pathlib import Path
+
+from allennlp_slu.corpus.recombined import Sentence, sentences_in
+from allennlp_slu.corpus.sources import read_utterances
+from allennlp_slu.corpus.tags import tags_from_slots
+
+SPLITS = ("train", "dev", "test")
+ROWS = {split: read_utterances(f"slu://mixatis/{split}") for split in SPLITS}
+
+
+def sentences_of(split: str) -> list[list[Sentence]]:
+    return sentences_in(ROWS[split] + read_utterances(f"slu://atis/{split}"))[: len(ROWS[split])]
+
+
+def describe(split: str, training: set[Sentence]) -> None:
+    rows = sentences_of(split)
+    counts = Counter(sentence for row in rows for sentence in row)
+    commonest = {sentence for sentence, _ in counts.most_common(10)}
+    print(
+        f"{split}: {len(rows)} rows of {len(counts)} sentences. The commonest is in "
+        f"{max(counts.values())} rows, and the ten commonest in "
+        f"{sum(not commonest.isdisjoint(row) for row in rows)}. "
+        f"{sum(not training.isdisjoint(row) for row in rows)} rows have a training sentence."
+    )
+
+
+def failures(predictions: Path) -> None:
+    answers = map(json.loads, predictions.read_text("utf-8").splitlines())
+    right = [
+        {each["name"] for each in answer["intents"]} == {*row.intents}
+        and answer["tags"] == [*tags_from_slots(row.located())]
+        for row, answer in zip(ROWS["test"], answers, strict=True)
+    ]
+    rows = [*zip(sentences_of("test"), right, strict=True)]
+    counts = Counter(sentence for own, _ in rows for sentence in own)
+    hits = Counter(sentence for own, is_right in rows if is_right for sentence in own)
+    print(f"{predictions}: {sum(right)} right. The commonest sentences, and their rows right:")
+    for sentence, count in counts.most_common(20):
+        print(f"  {hits[sentence]:3} of {count:3}  {' '.join(sentence)}")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("predictions", nargs="*", type=Path)
+    files = parser.parse_args().predictions
+    seen = {sentence for row in sentences_of("train") for sentence in row}
+    for name in SPLITS:
+        describe(name, seen)
+    for file in files:
+        failures(file)
