@@ -17,10 +17,10 @@ from allennlp_slu.pipeline import stored_files
 
 # What `research` registers. Loading a model imports it only if its config names one of these.
 RESEARCH_NAMES = re.compile(
-    '"(co_guiding|co_interactive|gisco|gl_gin|han|joint_bert|k_san|later_loss_weights|'
-    "lr_transformer|phoneme_bert_pretraining|save_encoder|self_attentive|self_distillation|sg_net|"
-    "slu_bilstm|slu_phonemes|slu_radam|spokencse|spokencse_pretraining|stage_margins|syntax_bert|"
-    'tag_generation)"'
+    '"(capubert_pretraining|co_guiding|co_interactive|gisco|gl_gin|han|joint_bert|k_san|'
+    "label_names|later_loss_weights|lr_transformer|phoneme_bert_pretraining|save_encoder|"
+    "self_attentive|self_distillation|sg_net|slu_bilstm|slu_phonemes|slu_radam|spokencse|"
+    'spokencse_pretraining|stage_margins|syntax_bert|tag_generation)"'
 )
 
 

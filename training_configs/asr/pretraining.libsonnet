@@ -1,4 +1,4 @@
-// What both pre-trainings share. They read a benchmark's training rows and none of their labels,
+// What the pre-trainings share. They read a benchmark's training rows and none of their labels,
 // and leave the result in the run's `encoder/`.
 (import "../slu.libsonnet") + {
   data:: "trec6-asr",

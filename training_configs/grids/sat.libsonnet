@@ -41,6 +41,7 @@ local host(name, config, syntax) = config {
     spokencse_sat: host("spokencse", import "../asr/spokencse.jsonnet", true),
     phoneme_bert: host("phoneme_bert", import "../asr/phoneme_bert.jsonnet", false),
     phoneme_bert_sat: host("phoneme_bert", import "../asr/phoneme_bert.jsonnet", true),
+    capubert: host("capubert", import "../asr/capubert.jsonnet", false),
 
     sg_net: import "../comparators/sg_net.jsonnet",
     syntax_bert: import "../comparators/syntax_bert.jsonnet",

@@ -1,6 +1,6 @@
-// The SAT paper's Table 6: other ways of using a parse. CapuBERT has no public code or weights.
+// The SAT paper's Table 6: other ways of using a parse. CapuBERT needs its pre-training.
 local sat = import "sat.libsonnet";
-local names = ["backbone", "sat", "sg_net", "syntax_bert", "k_san", "bert_sim"];
+local names = ["backbone", "sat", "sg_net", "syntax_bert", "k_san", "bert_sim", "capubert"];
 {
   seeds: [1, 2, 3, 4, 5],
   baseline: "backbone",

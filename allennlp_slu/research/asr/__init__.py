@@ -1,4 +1,4 @@
-"""SpokenCSE and Phoneme-BERT, two hosts that are made robust to ASR errors.
+"""SpokenCSE, Phoneme-BERT and CapuBERT: three hosts that are made robust to ASR errors.
 
 Provisional: these names and options may change.
 """

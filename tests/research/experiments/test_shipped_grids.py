@@ -18,7 +18,9 @@ ENCODERS = r"FacebookAI/roberta-base|google-bert/[\w-]+|sentence-transformers/[\
 @pytest.fixture(scope="module")
 def shrink(bert, parser, phoneme_encoder):
     def shrink(config):
-        text = re.sub(rf"{ENCODERS}|runs/spokencse_[\w-]+/encoder", bert, json.dumps(config))
+        text = re.sub(
+            rf"{ENCODERS}|runs/(spokencse|capubert)_[\w-]+/encoder", bert, json.dumps(config)
+        )
         text = re.sub(r"runs/phoneme_bert_[\w-]+/encoder", phoneme_encoder, text)
         text = re.sub(r"en_core_web_\w+", parser, text)
         # test_models_package.py trains and uses such a parser.

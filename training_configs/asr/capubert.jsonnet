@@ -1,0 +1,2 @@
+// CapuBERT's fine-tuning. Train capubert_pretraining.jsonnet first.
+(import "host.libsonnet") + { pretrained:: "runs/capubert_pretraining/encoder" }
