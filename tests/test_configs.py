@@ -16,7 +16,7 @@ ELSEWHERE = ("asr", "grids", "hosts")
 SHIPPED = sorted(
     str(path.relative_to(tiny.CONFIGS))
     for path in tiny.CONFIGS.rglob("*.jsonnet")
-    if path.parent.name not in ELSEWHERE
+    if path.relative_to(tiny.CONFIGS).parts[0] not in ELSEWHERE
 )
 
 

@@ -9,7 +9,7 @@
     key_dim: 2048,
     value_dim: 256,
     dropout: 0.5,
-    scale_after_softmax: true,
+    [if $.as_reference then "scale_after_softmax"]: true,
   },
   interaction:: { type: "co_guiding" },
   voting:: true,
@@ -17,4 +17,13 @@
   slot_loss_weight:: 0.1,
 
   model+: { auxiliary_losses: [{ type: "stage_margins" }] },
+  // The first stage's decoders have the decoders' rate too.
+  trainer+: if !$.our_schedule then {} else {
+    optimizer+: {
+      parameter_groups: [
+        if group[0] == ["\\.decoders\\."] then [["[._]decoders\\."], group[1]] else group
+        for group in super.parameter_groups
+      ],
+    },
+  },
 }

@@ -5,8 +5,11 @@
   embedding_dim:: 128,
   // Word vectors to start from, as a path or URL.
   embeddings:: null,
-  // Without those, the deviation of the vectors' first values. `null` is AllenNLP's Xavier, about 0.05.
-  embedding_deviation:: 1,
+  // Whether the model starts, shuffles and scales its attention as its reference's code does. The
+  // grids and the configs in `reference/` set it. Users import the others, which must not change.
+  as_reference:: false,
+  // Without `embeddings`, the deviation of the vectors' first values. `null` is Xavier's, about 0.05.
+  embedding_deviation:: if $.as_reference then 1,
   // The chance that a training word is read as unknown. No reference does that.
   word_dropout:: 0,
   // A Seq2Seq encoder over the embeddings.
@@ -28,9 +31,9 @@
   our_schedule:: $.transformer,
   optimizer:: { type: "adam", lr: 1e-3, weight_decay: 1e-6 },
 
-  // The references shuffle. A batch of like lengths is quicker, but in the multi-intent data its rows
-  // also have like numbers of intents.
-  shuffle:: true,
+  // Batches of like length are quicker, but in the multi-intent data their rows also have like
+  // numbers of intents.
+  shuffle:: $.as_reference,
   data_loader: if $.shuffle then { batch_size: $.batch_size, shuffle: true } else super.data_loader,
 
   dataset_reader+: if $.transformer then {} else {
@@ -45,7 +48,7 @@
         },
       },
       encoder: $.word_encoder,
-      word_dropout: $.word_dropout,
+      [if $.word_dropout > 0 then "word_dropout"]: $.word_dropout,
     },
     [if !$.transformer && $.embeddings == null && $.embedding_deviation != null then "initializer"]: {
       regexes: [["token_embedder_tokens\\.weight", { type: "normal", std: $.embedding_deviation }]],
@@ -53,15 +56,7 @@
     interaction: $.interaction,
     intents+: { loss_weight: $.intent_loss_weight },
   },
-  trainer+: if $.our_schedule then {
-    // Co-guiding Net's first stage has decoders too.
-    optimizer+: {
-      parameter_groups: [
-        if group[0] == ["\\.decoders\\."] then [["[._]decoders\\."], group[1]] else group
-        for group in super.parameter_groups
-      ],
-    },
-  } else {
+  trainer+: if $.our_schedule then {} else {
     optimizer: $.optimizer,
     learning_rate_scheduler: null,
     grad_norm: false,

@@ -39,7 +39,7 @@ def built():
 @pytest.mark.parametrize("name", GRIDS)
 def test_shipped_grid(name, shrink, built, tmp_path):
     grid = read_grid(str(tiny.CONFIGS / f"grids/{name}.jsonnet"))
-    assert (grid.baseline is None) == (name == "sat_best_small")
+    assert grid.baseline is not None
     for number, cell in enumerate(each for each in grid.cells() if each.seed == grid.seeds[0]):
         config = json.loads(shrink(cell.config))
         key = json.dumps(
