@@ -1,4 +1,4 @@
-"""Writes the comparison tables of docs/results.md from the score files in benchmarks/scores/.
+"""Writes the comparison tables of docs/papers.md from the score files in benchmarks/scores/.
 
     cp FOLDER/results.json benchmarks/scores/GRID.json
     python benchmarks/comparisons.py
@@ -15,7 +15,7 @@ from typing import Any
 from allennlp_slu.research.experiments.table import difference_text, mean_text, seeds_text, table
 
 HERE = Path(__file__).parent
-PAGE = HERE.parent / "docs/results.md"
+PAGE = HERE.parent / "docs/papers.md"
 
 
 def _row(method: str, row: dict[str, Any], metrics: list[str], planned: int) -> list[str]:

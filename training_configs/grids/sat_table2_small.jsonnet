@@ -1,6 +1,6 @@
-// Table 2 for 2 cores. Train asr/*_pretraining_small.jsonnet first.
+// Table 2 for 2 cores, with CapuBERT. Train asr/*_pretraining_small.jsonnet first.
 local sat = import "sat.libsonnet";
-local names = ["backbone", "sat", "spokencse", "spokencse_sat", "phoneme_bert", "phoneme_bert_sat"];
+local names = ["backbone", "sat", "spokencse", "spokencse_sat", "phoneme_bert", "phoneme_bert_sat", "capubert"];
 {
   seeds: [1, 2, 3],
   baseline: "backbone",

@@ -1,7 +1,6 @@
 // Table 6 for 2 cores. BERT-SIM's row would be the backbone's.
-// Train asr/capubert_pretraining_small.jsonnet first.
 local sat = import "sat.libsonnet";
-local names = ["backbone", "sat", "sg_net", "syntax_bert", "k_san", "capubert"];
+local names = ["backbone", "sat", "sg_net", "syntax_bert", "k_san"];
 {
   seeds: [1, 2, 3],
   baseline: "backbone",

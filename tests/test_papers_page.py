@@ -1,4 +1,4 @@
-"""The comparison tables of docs/results.md are those of the committed score files."""
+"""The comparison tables of docs/papers.md are those of the committed score files."""
 
 import json
 import runpy
