@@ -48,6 +48,8 @@ class Profile:
     mostly_latin: bool
     # Whether any row has `expect`.
     expects: bool
+    # Whether any row has a `transcript`, which shows that its text is a recogniser's.
+    is_heard: bool = False
 
     @classmethod
     def of(cls, utterances: Sequence[Utterance]) -> "Profile":
@@ -70,6 +72,7 @@ class Profile:
             most_intents=max(len(each.intents or ()) for each in utterances),
             slots=len(slots),
             expects=any(each.expect for each in utterances),
+            is_heard=any(each.transcript for each in utterances),
             mostly_latin=len(_LATIN.findall(sample)) >= 0.8 * len(_LETTER.findall(sample)),
         )
 
@@ -109,7 +112,7 @@ def choose_settings(profile: Profile, encoder: str, epochs: int | None) -> dict[
         "encoder_learning_rate": _encoder_learning_rate(profile, width),
         "decoder": _decoder(profile.labels, width),
         "little_data": profile.rows < _LITTLE_DATA,
-        "blend": profile.intents > 1 and profile.rows >= _LITTLE_DATA,
+        "blend": profile.is_heard and profile.intents > 1 and profile.rows >= _LITTLE_DATA,
         "max_intents": profile.most_intents if profile.most_intents > 1 else None,
     }
 

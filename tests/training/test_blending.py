@@ -44,9 +44,11 @@ def test_the_recipe_blends_only_when_it_is_told(bert, tmp_path):
     assert accuracy(tmp_path / "run") < 0.4
 
 
-@pytest.mark.parametrize("rows, blends", [(999, "false"), (1000, "true")])
-def test_init_asks_for_it_where_validation_is_large_enough(rows, blends, tmp_path):
-    data = [{"text": f"row {n}", "intent": "ab"[n % 2]} for n in range(rows)]
+@pytest.mark.parametrize(
+    "rows, clean, blends", [(999, "row", "false"), (1000, "row", "true"), (1000, None, "false")]
+)
+def test_init_asks_for_it_on_enough_recognised_text(rows, clean, blends, tmp_path):
+    data = [{"text": f"row {n}", "intent": "ab"[n % 2], "transcript": clean} for n in range(rows)]
     file, written = tiny.write_jsonl(tmp_path / "data.jsonl", data), tmp_path / "c.jsonnet"
     assert slu_command("init", "--train", file, "-o", written).code == 0
     assert f"blend:: {blends}," in written.read_text()
