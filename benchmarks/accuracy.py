@@ -11,11 +11,11 @@ import json
 import os
 import subprocess
 import sys
-import time
 from pathlib import Path
 from typing import NamedTuple
 
-BIN = Path(sys.executable).parent
+from default_runs import BIN, published_splits, trained
+
 DATA = Path(os.environ.get("SLU_DATA_DIR", "."))
 XSID = DATA / "format_xsid"
 
@@ -29,14 +29,16 @@ class Benchmark(NamedTuple):
 
 
 def named(name: str, abstains: bool = False, **targets: float) -> Benchmark:
-    flags = ["--train", f"slu://{name}/train", "--validation", f"slu://{name}/dev"]
-    return Benchmark(flags, f"slu://{name}/test", targets, abstains)
+    return Benchmark(published_splits(name), f"slu://{name}/test", targets, abstains)
 
 
 BENCHMARKS = {
     "atis": named("atis", slot_f1=0.953, intent_accuracy=0.975, overall_accuracy=0.875),
     "snips": named("snips", slot_f1=0.955, intent_accuracy=0.981, overall_accuracy=0.9),
-    "mixatis": named("mixatis", overall_accuracy=0.49),
+    "mixatis": named("mixatis", overall_accuracy=0.52),
+    "mixatis_apart": Benchmark(
+        ["--train", "slu://mixatis/train"], "slu://mixatis/test", {"overall_accuracy": 0.52}
+    ),
     "mixsnips": named("mixsnips", overall_accuracy=0.79),
     "clinc150": named(
         "clinc150",
@@ -55,13 +57,7 @@ BENCHMARKS = {
 
 
 def measure(name: str, benchmark: Benchmark) -> bool:
-    run, config = Path("runs", name), f"runs/{name}.jsonnet"
-    if not (run / "model.tar.gz").exists():
-        init = ["init", *benchmark.init_flags, "-o", config, "--force"]
-        subprocess.run([BIN / "allennlp-slu", *init], check=True)
-        started = time.monotonic()
-        subprocess.run([BIN / "allennlp", "train", config], check=True)
-        print(f"{name}: trained in {(time.monotonic() - started) / 60:.1f} min")
+    run = trained(name, benchmark.init_flags)
     output = run / "test_scores.json"
     evaluate = ["evaluate", run, benchmark.test, "--output-file", output]
     evaluate += [] if benchmark.abstains else ["--threshold", "0"]

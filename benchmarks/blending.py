@@ -1,8 +1,8 @@
-"""Trains the defaults, and scores each model with and without its n-grams.
+"""Trains the defaults with `blend::`, and scores each model with and without its n-grams.
 
     python benchmarks/blending.py trec6-asr trec50-asr atis-asr [--seeds 1 2 3] [--time]
 
-A finished run in runs/NAME-SEED is scored as it is. `--time` also times its export.
+A finished run in runs/NAME-SEED is scored as it is. `--time` also times the last seed's export.
 """
 
 import argparse
@@ -14,25 +14,15 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+from default_runs import BIN, published_splits, trained
+
 import allennlp_slu
 from allennlp_slu.api import LoadedModel
 from allennlp_slu.corpus.sources import read_utterances
 from allennlp_slu.pipeline.ngrams.ngrams import Ngrams
 
-BIN = Path(sys.executable).parent
 # The SAT paper's best.
 TARGETS = {"trec6-asr": 87.2, "trec50-asr": 79.4, "atis-asr": 95.8}
-
-
-def trained(name: str, seed: int) -> Path:
-    run = Path("runs", f"{name}-{seed}")
-    if not (run / "model.tar.gz").exists():
-        config = run.with_suffix(".jsonnet")
-        data = ["--train", f"slu://{name}/train", "--validation", f"slu://{name}/dev"]
-        subprocess.run([BIN / "allennlp-slu", "init", *data, "-o", config, "--force"], check=True)
-        config.write_text(f"{config.read_text()} + {{seed:: {seed}}}\n")
-        subprocess.run([BIN / "allennlp", "train", config], check=True)
-    return run
 
 
 def without_and_with(path: Path) -> list[LoadedModel]:
@@ -65,14 +55,15 @@ def measure(name: str, seeds: list[int], timed: bool) -> bool:
     rows = []
     line = "dev {:.2f} alone, {:.2f} blended; test {:.2f} alone, {:.2f} blended"
     for seed in seeds:
-        models = without_and_with(trained(name, seed))
+        run = trained(f"{name}-{seed}", published_splits(name), f"seed:: {seed}, blend:: true")
+        models = without_and_with(run)
         rows.append([accuracy(m, f"slu://{name}/{s}") for s in ("dev", "test") for m in models])
         weight = models[1].answerer.pipeline.ngrams.blend_weight
         print(f"{name} seed {seed}: {line.format(*rows[-1])}; weight {weight:g}", flush=True)
     means = [*map(statistics.fmean, zip(*rows, strict=True))]
     print(f"{name} mean: {line.format(*means)}; target {TARGETS.get(name, 'no loss')}")
     if timed:
-        alone, blended = milliseconds(trained(name, seeds[0]), name)
+        alone, blended = milliseconds(run, name)
         print(f"{name}: {alone:.2f} ms alone, {blended:.2f} blended, {blended / alone:.2f}×")
     return means[-1] >= TARGETS.get(name, means[-2])
 

@@ -9,6 +9,7 @@ import argparse
 import json
 from collections import Counter
 from pathlib import Path
+from statistics import fmean
 
 from allennlp_slu.corpus.recombined import Sentence, sentences_in
 from allennlp_slu.corpus.sources import read_utterances
@@ -34,6 +35,13 @@ def describe(split: str, training: set[Sentence]) -> None:
     )
 
 
+def standard_error(rows: list[tuple[list[Sentence], bool]]) -> float:
+    """Of the share of rows that are right, by a jackknife that leaves out a sentence's rows."""
+    sentences, share = {each for own, _ in rows for each in own}, fmean(row[1] for row in rows)
+    without = (fmean(right for own, right in rows if each not in own) for each in sentences)
+    return sum((each - share) ** 2 for each in without) ** 0.5
+
+
 def failures(predictions: Path) -> None:
     answers = map(json.loads, predictions.read_text("utf-8").splitlines())
     right = [
@@ -44,7 +52,10 @@ def failures(predictions: Path) -> None:
     rows = [*zip(sentences_of("test"), right, strict=True)]
     counts = Counter(sentence for own, _ in rows for sentence in own)
     hits = Counter(sentence for own, is_right in rows if is_right for sentence in own)
-    print(f"{predictions}: {sum(right)} right. The commonest sentences, and their rows right:")
+    print(
+        f"{predictions}: {100 * fmean(right):.1f}% right, with a standard error of "
+        f"{100 * standard_error(rows):.1f}. The commonest sentences, and their rows right:"
+    )
     for sentence, count in counts.most_common(20):
         print(f"  {hits[sentence]:3} of {count:3}  {' '.join(sentence)}")
 

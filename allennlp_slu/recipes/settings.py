@@ -49,7 +49,7 @@ class Profile:
     # Whether any row has `expect`.
     expects: bool
     # Whether any row has a `transcript`, which shows that its text is a recogniser's.
-    is_heard: bool = False
+    is_heard: bool
 
     @classmethod
     def of(cls, utterances: Sequence[Utterance]) -> "Profile":
