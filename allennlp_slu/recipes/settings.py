@@ -1,4 +1,4 @@
-"""The recipe's settings that depend on the data. docs/results.md has the dev scores behind them."""
+"""The recipe's settings that depend on the data. docs/results.md says how they were chosen."""
 
 import math
 import statistics
