@@ -1,9 +1,15 @@
-// GL-GIN on MixATIS for as long as 90 minutes of one core allow. It has the references' recipe,
-// with the two changes that scored higher on dev in `lclr_recipe_small`.
-local recipe = { our_schedule:: true, learning_rate:: 2e-3, word_dropout:: 0.1 };
-local gl_gin = (import "lclr.libsonnet").hosts.gl_gin + recipe { epochs:: 30 };
+// GL-GIN on MixATIS for 30 of its 200 epochs, which take a little over an hour on one core. The
+// other rows add, one after the other, two changes that scored higher on dev in `lclr_recipe_small`.
+local references = (import "lclr.libsonnet").hosts.gl_gin { epochs:: 30 };
+local our_schedule = references { our_schedule:: true, learning_rate:: 2e-3 };
 {
   seeds: [1],
-  baseline: "linear",
-  data: { "mixatis-gl_gin": { linear: gl_gin } },
+  baseline: "references",
+  data: {
+    mixatis: {
+      references: references,
+      our_schedule: our_schedule,
+      and_word_dropout: our_schedule { word_dropout:: 0.1 },
+    },
+  },
 }
