@@ -31,3 +31,4 @@ def test_the_tutorial(sentence_bert, tmp_path, monkeypatch):
     assert "book_repair" in (tmp_path / "report.html").read_text()
     assert "hire" in (tmp_path / "label.csv").read_text()
     assert "Overall accuracy changes" in (tmp_path / "compare.html").read_text()
+    assert "was trained on" not in result.out + result.err
