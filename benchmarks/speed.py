@@ -18,12 +18,12 @@ from pathlib import Path
 from typing import Any
 
 from contenders.workload import BATCH_SIZE, ENCODER, LEARNING_RATE
+from default_runs import BIN
 from speed_tables import tables
 
 from allennlp_slu.corpus.sources import read_utterances
 
 HERE = Path(__file__).absolute().parent
-BIN = Path(sys.executable).parent
 OURS = f"(import {json.dumps(str(HERE.parent / 'training_configs/slu.libsonnet'))})"
 OURS += " + {test_data_path: null, trainer+: {cuda_device: -1}}"
 # Any recipe may race to stock AllenNLP's dev accuracy. This one was tried with other seeds.
