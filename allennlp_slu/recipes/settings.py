@@ -112,7 +112,7 @@ def choose_settings(profile: Profile, encoder: str, epochs: int | None) -> dict[
         "encoder_learning_rate": _encoder_learning_rate(profile, width),
         "decoder": _decoder(profile.labels, width),
         "little_data": profile.rows < _LITTLE_DATA,
-        "blend": profile.is_heard and profile.intents > 1 and profile.rows >= _LITTLE_DATA,
+        "blend": profile.is_heard and profile.intents > 1,
         "max_intents": profile.most_intents if profile.most_intents > 1 else None,
     }
 

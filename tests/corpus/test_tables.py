@@ -160,3 +160,14 @@ def test_a_note_under_an_unnamed_column_is_reported(tmp_path, caplog):
     assert "line 2: the column with no name is not used" in caplog.text
     path.write_text("text,intent,\nyes,affirm,\nno,deny,was greet\n")
     assert [row.intents for row in read_utterances(path)] == [("affirm",), ("deny",)]
+
+
+def test_a_transcript_column_is_the_clean_text(tmp_path, caplog):
+    path = saved(tmp_path, "d.csv", "text,Transcript,intent\nwine,nine,count\nten,,count\n")
+    assert [row.transcript for row in read_utterances(path)] == ["nine", None] and not caplog.text
+    assert [row.text for row in read_utterances(path, text_column="transcript")] == ["nine", ""]
+    assert [row.transcript for row in read_utterances(path, text_separator="|")] == [None, None]
+    assert "not used: 'Transcript'" in caplog.text
+    rows = [["text", "transcript", "intent"], ["march first", datetime.date(2024, 3, 1), "day"]]
+    assert read_utterances(workbook(tmp_path / "d.xlsx", data=rows))[0].transcript is None
+    assert "line 2: the transcript is stored as a date" in caplog.text

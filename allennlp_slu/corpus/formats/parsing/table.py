@@ -113,6 +113,8 @@ def _columns(header: Row, options: ReadOptions, notices: Notices) -> dict[str, i
         ("id", ["id"]),
         ("split", ["split", "partition"]),
         ("audio", recordings.COLUMNS),
+        # It is the clean form of one text.
+        ("transcript", ["transcript"] if found["text"] and not options.text_separator else []),
     ):
         spare = (name for name in names if name not in found.values())
         found[kind] = next((name for name in spare if plain_name(name) in spellings), None)
@@ -173,8 +175,20 @@ def _utterances(header: Row, rows: Iterable[Row], options: ReadOptions) -> Itera
             id, audio = row.get("id") or None, recordings.audio_path(row.get("audio"), place.file)
             if audio is None and "text" not in row:
                 raise Refusal("the row has neither a text nor a recording.")
-            for each in (replace(each, audio=audio, has_text="text" in row) for each in marked):
-                yield replace(each, intents=intents, slots=each.slots or None, id=id, split=split)
+            if isinstance(transcript := row.get("transcript", ""), Unreadable):
+                notices.say(place, f"the transcript is {transcript}, so it is not used.")
+                transcript = ""
+            for each in marked:
+                yield replace(
+                    each,
+                    intents=intents,
+                    slots=each.slots or None,
+                    id=id,
+                    split=split,
+                    audio=audio,
+                    has_text="text" in row,
+                    transcript=transcript.strip() or None,
+                )
     for place, (label, note) in noted.items():
         is_prose = " " in note and " " not in label and note not in plain_labels
         if label.strip() not in plain_labels and not is_prose:
