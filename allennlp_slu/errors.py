@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, NamedTuple
 
 # What a terminal obeys rather than shows (controls, line breaks, and marks that reorder a line),
@@ -62,6 +63,9 @@ def reported_at(place: Place | None) -> Iterator[None]:
 
 
 def unloadable(name: str, error: Exception) -> SluError:
+    is_hub_name = re.fullmatch(r"\w[\w.-]*(/[\w.-]+)?", name)
+    if not is_hub_name and not Path(name).expanduser().exists():
+        return SluError(f"Cannot load the encoder {name!r}: there is no such folder.")
     return SluError(
         f"Cannot load the encoder {name!r}. Give a model on the Hugging Face Hub, or a folder "
         f"written by save_pretrained. transformers says: {error}"

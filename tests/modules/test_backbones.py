@@ -66,7 +66,7 @@ def test_a_half_precision_checkpoint_loads_as_float32(tmp_path):
 
 
 def test_a_missing_encoder_is_named(tmp_path):
-    with pytest.raises(SluError, match=r"Cannot load the encoder .*nothing"):
+    with pytest.raises(SluError, match=r"Cannot load the encoder .*nothing.*no such folder"):
         TransformerBackbone(str(tmp_path / "nothing"))
 
 
