@@ -1,8 +1,11 @@
 """Data whose rows with several intents are its other rows joined, as in MixATIS."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
+
+from more_itertools import sliding_window
 
 from allennlp_slu.corpus.utterance import Utterance
 
@@ -10,11 +13,18 @@ Sentence = tuple[str, ...]
 _WORD = re.compile(r"\w+")
 # No word is empty, so this key of a trie can hold the intents of the sentences that end there.
 _END = ""
+# A run of this many words seldom recurs by chance.
+_RUN = 4
+_MOST_ROWS = 20_000
+
+
+def _words(row: Utterance) -> Sentence:
+    return tuple(_WORD.findall(row.text.casefold()))
 
 
 def sentences_in(utterances: Sequence[Utterance]) -> list[list[Sentence]]:
     """For each row, the words of the rows with one intent that it holds, or else its own."""
-    words = [tuple(_WORD.findall(row.text.casefold())) for row in utterances]
+    words = [*map(_words, utterances)]
     trie: dict[str, Any] = {}
     for row, own in zip(utterances, words, strict=True):
         if own and row.intents and len(row.intents) == 1:
@@ -47,8 +57,31 @@ def _longest_matches(
         start = max(end, start + 1)
 
 
+def _often_several_intents(utterances: Sequence[Utterance]) -> bool:
+    return 4 * sum(len(row.intents or ()) > 1 for row in utterances) > len(utterances)
+
+
 def is_recombined(utterances: Sequence[Utterance]) -> bool:
     """Whether over a quarter of the rows are made of several others."""
-    if 4 * sum(len(row.intents or ()) > 1 for row in utterances) <= len(utterances):
+    if not _often_several_intents(utterances):
         return False
     return 4 * sum(len(each) > 1 for each in sentences_in(utterances)) > len(utterances)
+
+
+def reuses_sentences(utterances: Sequence[Utterance]) -> bool:
+    """Whether over a quarter of the rows have several intents, and little but other rows' wording.
+
+    Unlike `is_recombined`, this needs no sentence to stand alone, and cannot tell where they end.
+    """
+    if not _often_several_intents(utterances):
+        return False
+    rows = {_words(row): row for row in utterances[:_MOST_ROWS]}
+    counts = Counter(run for words in rows for run in {*sliding_window(words, _RUN)})
+
+    def is_reused(words: Sentence) -> bool:
+        starts = (start for start, run in enumerate(sliding_window(words, _RUN)) if counts[run] > 1)
+        shared = {start + step for start in starts for step in range(_RUN)}
+        return len(shared) > 0.8 * len(words)
+
+    several = (words for words, row in rows.items() if len(row.intents or ()) > 1)
+    return 4 * sum(map(is_reused, several)) > len(rows)

@@ -15,7 +15,7 @@ from allennlp_slu.corpus import named_data
 from allennlp_slu.corpus.checks import UNUSABLE, NamedCorpus, find_all, slot_types_of
 from allennlp_slu.corpus.formats.rasa import find_rasa_config
 from allennlp_slu.corpus.read_options import ReadOptions
-from allennlp_slu.corpus.recombined import is_recombined
+from allennlp_slu.corpus.recombined import is_recombined, reuses_sentences
 from allennlp_slu.corpus.sources import GivenRows, pooled, read_corpus
 from allennlp_slu.corpus.splits import APART, REST, SET_ASIDE, VALIDATION_PARTS
 from allennlp_slu.corpus.utterance import Corpus
@@ -59,7 +59,8 @@ def plan_training(
     language, options = wishes.language, replace(options, language=wishes.language)
     named = [(source, split) for split in sources for source in sources[split]]
     parts = [NamedCorpus(str(each), split, read_corpus(each, options)) for each, split in named]
-    profile = Profile.of(pooled(part.corpus for part in parts if part.split == "train").utterances)
+    training = [part.corpus for part in parts if part.split == "train"]
+    profile = Profile.of(rows := pooled(training).utterances)
     files = (Path(each).expanduser() for each in sources["train"] if type(each) is str)
     found = (find_rasa_config(file, options.encoding) for file in files)
     projects = {each.file: each for each in found if each is not None}.values()
@@ -86,13 +87,21 @@ def plan_training(
     choice = choose_method(wishes, profile, settings["encoder"])
     method = (AUTO if choice.reason else EXAMPLES) if choice.from_examples else FINE_TUNE
     paths = {split: [_anywhere(each, folder) for each in sources[split]] for split in sources}
+    marks: Counter[bool | None] = Counter()
     # Under `auto`, an edit of the config may yet turn to fine-tuning.
     if holds_out := not paths["dev"] and method != EXAMPLES:
-        training = [part.corpus for part in parts if part.split == "train"]
         # The other methods end on every row, which only a part that is set aside allows.
         marks = _hold_out(paths, training, method == FINE_TUNE and not settings["little_data"])
         if method == FINE_TUNE:
             tell(_held_out_news(marks))
+    if not sources["dev"] and not marks[None] and reuses_sentences(rows):
+        tell(
+            "Many rows with several intents are made of sentences that other rows have too. So "
+            "scores on rows left out of this data run high, and so do the confidences. To avoid "
+            "that, validate on rows made of other sentences."
+        )
+    if profile.is_heard and choice.from_examples:
+        tell(f"The rows' `transcript` is not learned from, since that takes --method {FINE_TUNE}.")
     config = _config_text(
         settings=settings,
         method=method,
@@ -165,8 +174,10 @@ def _held_out_news(marks: Counter[bool | None]) -> str:
     news = f"Holding out {counted(marks[True], 'utterance')} for validation."
     if marks[None]:
         news += (
-            f" Many rows are other rows joined, so whole sentences are held out. Left unused: "
-            f"{counted(marks[None], 'row')} with a sentence from each side."
+            " Many rows are other rows joined, so whole sentences are held out, and most "
+            "validation rows are single ones, which are easier. Left unused: "
+            f"{counted(marks[None], 'row')} in which such a sentence is joined to another. With "
+            "--validation, every row is trained on."
         )
     return news
 

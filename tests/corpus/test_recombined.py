@@ -2,6 +2,8 @@
 
 import itertools
 
+import pytest
+
 from allennlp_slu.corpus.recombined import is_recombined, sentences_in
 from allennlp_slu.corpus.sources import read_utterances
 from allennlp_slu.corpus.splits import apart, set_aside
@@ -46,3 +48,21 @@ def test_init_validates_on_rows_that_share_no_sentence_with_training(tmp_path):
     assert held.isdisjoint(kept) and len(held | kept) == 81
     assert any(len(row.intents) == 2 for row in parts[0])
     assert f"Left unused: {len(rows) - sum(map(len, parts)):,} rows" in result.out
+    assert "run high" not in result.out
+
+
+@pytest.mark.parametrize("method", ["examples", "fine-tune"])
+@pytest.mark.parametrize("sentences, warns", [(10, True), (100, False)])
+def test_init_warns_of_shared_sentences_that_it_cannot_keep_apart(
+    method, sentences, warns, tmp_path
+):
+    def sentence(name, number):
+        return " ".join(f"{name}{number}{letter}" for letter in "vwxyz")
+
+    pairs = ((n % sentences, n * sentences // 100) for n in range(100))
+    texts = (f"{sentence('a', a)} and {sentence('b', b)}" for a, b in pairs)
+    rows = [{"text": text, "intents": ["a", "b"]} for text in texts]
+    file = tiny.write_jsonl(tmp_path / "mix.jsonl", rows)
+    init = ["init", "--train", file, "--method", method, "-o", tmp_path / "c.jsonnet", "--force"]
+    assert ("run high" in slu_command(*init).out) == warns
+    assert "run high" not in slu_command(*init, "--validation", file).out

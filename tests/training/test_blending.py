@@ -44,11 +44,11 @@ def test_the_recipe_blends_only_when_it_is_told(bert, tmp_path):
     assert accuracy(tmp_path / "run") < 0.4
 
 
-@pytest.mark.parametrize(
-    "rows, clean, blends", [(999, "row", "false"), (1000, "row", "true"), (1000, None, "false")]
-)
-def test_init_asks_for_it_on_enough_recognised_text(rows, clean, blends, tmp_path):
+@pytest.mark.parametrize("rows", [50, 1000])
+@pytest.mark.parametrize("clean, blends", [("row", "true"), (None, "false")])
+def test_init_asks_for_it_on_recognised_text(rows, clean, blends, tmp_path):
     data = [{"text": f"row {n}", "intent": "ab"[n % 2], "transcript": clean} for n in range(rows)]
     file, written = tiny.write_jsonl(tmp_path / "data.jsonl", data), tmp_path / "c.jsonnet"
-    assert slu_command("init", "--train", file, "-o", written).code == 0
+    told = slu_command("init", "--train", file, "-o", written).out
+    assert ("`transcript` is not learned from" in told) == (rows == 50 and clean is not None)
     assert f"blend:: {blends}," in written.read_text()
