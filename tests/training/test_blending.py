@@ -49,6 +49,7 @@ def test_the_recipe_blends_only_when_it_is_told(bert, tmp_path):
 def test_init_asks_for_it_on_recognised_text(rows, clean, blends, tmp_path):
     data = [{"text": f"row {n}", "intent": "ab"[n % 2], "transcript": clean} for n in range(rows)]
     file, written = tiny.write_jsonl(tmp_path / "data.jsonl", data), tmp_path / "c.jsonnet"
-    told = slu_command("init", "--train", file, "-o", written).out
-    assert ("`transcript` is not learned from" in told) == (rows == 50 and clean is not None)
+    result = slu_command("init", "--train", file, "-o", written)
+    assert result.code == 0
+    assert ("`transcript` is not learned from" in result.out) == (rows == 50 and clean is not None)
     assert f"blend:: {blends}," in written.read_text()
