@@ -8,15 +8,26 @@ PREDICTIONS has an answer for each test row, as `predict` and `experiment` write
 import argparse
 import json
 from collections import Counter
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from statistics import fmean
 
 from allennlp_slu.corpus.recombined import Sentence, sentences_in
 from allennlp_slu.corpus.sources import read_utterances
 from allennlp_slu.corpus.tags import tags_from_slots
+from allennlp_slu.corpus.utterance import Utterance
 
 SPLITS = ("train", "dev", "test")
 ROWS = {split: read_utterances(f"slu://mixatis/{split}") for split in SPLITS}
+
+
+def labels_of(row: Utterance) -> set[str]:
+    return {*row.intents, *tags_from_slots(row.located())}
+
+
+KNOWN_LABELS = {label for row in ROWS["train"] for label in labels_of(row)}
+KNOWN_WORDS = {word for row in ROWS["train"] for word in row.word_texts}
 
 
 def sentences_of(split: str) -> list[list[Sentence]]:
@@ -42,6 +53,13 @@ def standard_error(rows: list[tuple[list[Sentence], bool]]) -> float:
     return sum((each - share) ** 2 for each in without) ** 0.5
 
 
+def novelty(row: Utterance) -> str:
+    """What a row has that no training row has."""
+    if not KNOWN_LABELS.issuperset(labels_of(row)):
+        return "a new intent or tag"
+    return "nothing new" if KNOWN_WORDS.issuperset(row.word_texts) else "a new word"
+
+
 def failures(predictions: Path) -> None:
     answers = map(json.loads, predictions.read_text("utf-8").splitlines())
     right = [
@@ -54,8 +72,13 @@ def failures(predictions: Path) -> None:
     hits = Counter(sentence for own, is_right in rows if is_right for sentence in own)
     print(
         f"{predictions}: {100 * fmean(right):.1f}% right, with a standard error of "
-        f"{100 * standard_error(rows):.1f}. The commonest sentences, and their rows right:"
+        f"{100 * standard_error(rows):.1f}."
     )
+    by_novelty = sorted(zip(map(novelty, ROWS["test"]), right, strict=True))
+    for kind, group in groupby(by_novelty, key=itemgetter(0)):
+        own = [is_right for _, is_right in group]
+        print(f"  {sum(own):3} of {len(own):3}  rows with {kind}")
+    print("The commonest sentences, and their rows right:")
     for sentence, count in counts.most_common(20):
         print(f"  {hits[sentence]:3} of {count:3}  {' '.join(sentence)}")
 

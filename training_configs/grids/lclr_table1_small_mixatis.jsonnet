@@ -1,6 +1,12 @@
-// Table 1's multi-intent hosts for 2 cores, on word embeddings. GISCo is trained as its reference's
-// code trains it, for a tenth of the epochs.
+// Table 1's multi-intent hosts for 2 cores, on word embeddings. Each is trained as its reference's
+// code trains it, for a few of its 200 epochs.
 local lclr = import "lclr.libsonnet";
-lclr.small_grid({ gl_gin: 10, co_guiding: 5 }) + {
-  data+: { "mixatis-gisco": lclr.pair(lclr.hosts.gisco { epochs:: 20 }) },
+local epochs = { gl_gin: 30, gisco: 20, co_guiding: 20 };
+{
+  seeds: [1],
+  baseline: "linear",
+  data: {
+    ["mixatis-" + host]: lclr.pair(lclr.hosts[host] { epochs:: epochs[host] })
+    for host in std.objectFields(epochs)
+  },
 }
