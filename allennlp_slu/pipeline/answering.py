@@ -1,6 +1,7 @@
 """The one loop that runs a pipeline around a network."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from typing import NamedTuple
@@ -101,8 +102,12 @@ class Answerer:
                 utterance = self._situated(self.prepare(request.utterance), request)
                 return _Prepared([request._replace(utterance=utterance)])
             blank = self._situated(request.utterance, request)
-            heard = request.hypotheses or self.hear(request)
-            alternatives = [self._alternative(blank, each) for each in heard]
+            first, *rest = request.hypotheses or self.hear(request)
+            alternatives = [self._alternative(blank, first)]
+            # A recogniser's runner-up may repeat a word until it is past the model's limits.
+            for each in rest:
+                with nullcontext() if request.audio is None else suppress(Refusal):
+                    alternatives.append(self._alternative(blank, each))
             return _Prepared(
                 [request._replace(utterance=e.restyled) for e in alternatives], alternatives
             )

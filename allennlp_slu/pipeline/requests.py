@@ -104,7 +104,7 @@ class Request(NamedTuple):
     ignored_keys: Sequence[str] = ()
     # What it says about the dialogue, which only a model can check.
     situation: Mapping[str, Any] | None = None
-    # With either of these, the utterance is still blank.
+    # With either of these, the utterance is still blank. With both, the audio has been heard.
     hypotheses: Sequence[Hypothesis] = ()
     audio: Any = None
 
@@ -143,6 +143,4 @@ def read_request(request: object, options: ReadOptions) -> Request:
     ]
     situation = {key: row[key] for key in _SITUATION_KEYS if row.get(key) is not None}
     utterance = replace(utterance, **more) if more else utterance
-    return Request(
-        utterance, threshold, ignored, situation, hypotheses, None if hypotheses else audio
-    )
+    return Request(utterance, threshold, ignored, situation, hypotheses, audio)

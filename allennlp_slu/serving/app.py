@@ -55,7 +55,7 @@ class _Service:
     async def parse_audio(self, body: Body) -> Any:
         try:
             request = read_request(body, self._pipeline.read_options)
-            if request.audio is None:
+            if request.audio is None or request.hypotheses:
                 raise Refusal(
                     "the body is the recording, so `request` takes no text or hypotheses."
                 )

@@ -44,6 +44,18 @@ def test_a_path_bytes_and_samples(model, recordings):
         assert [slot.resolved["value"] for slot in frame.slots] == [4]
 
 
+def test_only_the_best_hypothesis_of_a_recording_must_fit_the_model(phone_bot):
+    said, looping = HEARD[1][0], HEARD[1][0] + " please" * 200
+    heard = {1: [said, looping], 2: [looping, said]}
+    model = allennlp_slu.load(phone_bot, recognizer=ByLength(heard))
+    assert model.parse({"audio": (tone(1), 16_000)}).text == said
+    # The server hears a recording first, and then asks like this.
+    assert model.parse({"audio": b"heard", "hypotheses": heard[1]}).text == said
+    for refused in ({"audio": (tone(2), 16_000)}, {"hypotheses": heard[1]}):
+        with pytest.raises(Refusal, match="too long"):
+            model.parse(refused)
+
+
 def test_no_speech_is_no_frame_whatever_is_expected(model):
     expect = {"intents": ["affirm"], "slots": ["name"], "only": True}
     frame = model.parse({"audio": (tone(3), 16_000), "expect": expect, "threshold": 0})
