@@ -29,11 +29,11 @@
     bfloat16:: true,
   },
   // The hosts that `epochs` names, each for that many, with and without LCLR.
-  small_grid(epochs):: {
+  small_grid(epochs, recipe=$.small):: {
     seeds: [1],
     baseline: "linear",
     data: {
-      [$.hosts[host].data + "-" + host]: $.pair($.hosts[host] + $.small { epochs:: epochs[host] })
+      [$.hosts[host].data + "-" + host]: $.pair($.hosts[host] + recipe { epochs:: epochs[host] })
       for host in std.objectFields(epochs)
     },
   },
