@@ -105,8 +105,9 @@ class Answerer:
             first, *rest = request.hypotheses or self.hear(request)
             alternatives = [self._alternative(blank, first)]
             # A recogniser's runner-up may repeat a word until it is past the model's limits.
-            for each in rest:
-                with nullcontext() if request.audio is None else suppress(Refusal):
+            # The list ends there, so that those before it keep their indices.
+            with nullcontext() if request.audio is None else suppress(Refusal):
+                for each in rest:
                     alternatives.append(self._alternative(blank, each))
             return _Prepared(
                 [request._replace(utterance=e.restyled) for e in alternatives], alternatives

@@ -51,6 +51,9 @@ def test_only_the_best_hypothesis_of_a_recording_must_fit_the_model(phone_bot):
     assert model.parse({"audio": (tone(1), 16_000)}).text == said
     # The server hears a recording first, and then asks like this.
     assert model.parse({"audio": b"heard", "hypotheses": heard[1]}).text == said
+    given, expect = ["wine", looping, "nine"], {"slots": ["party_size"]}
+    frame = model.parse({"audio": b"heard", "hypotheses": given, "expect": expect})
+    assert frame.text == given[frame.hypothesis]
     for refused in ({"audio": (tone(2), 16_000)}, {"hypotheses": heard[1]}):
         with pytest.raises(Refusal, match="too long"):
             model.parse(refused)
