@@ -29,7 +29,7 @@ from allennlp_slu.pipeline.rasa_intents import RasaIntents
 from allennlp_slu.pipeline.slots.usage import SlotUsage
 from allennlp_slu.pipeline.stages.commands import make_commands
 from allennlp_slu.pipeline.stages.continuation import continue_previous, share_values
-from allennlp_slu.pipeline.stages.division import divide
+from allennlp_slu.pipeline.stages.division import divide, doubt_fragments
 from allennlp_slu.pipeline.stages.draft import Draft, Scorer, Situation, Stage
 from allennlp_slu.pipeline.stages.expectation import follow_expectation
 from allennlp_slu.pipeline.stages.intents import choose_intents
@@ -82,6 +82,7 @@ REQUESTS: tuple[Stage, ...] = (
     divide,
     divide_by_templates,
     judge_requests,
+    doubt_fragments,
     continue_previous,
     share_values,
     follow_templates,

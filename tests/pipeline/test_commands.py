@@ -282,6 +282,23 @@ def test_doubt_lowers_a_commands_confidence():
     assert sure > 0.8 and foreign < 0.7 and denied < 0.5
 
 
+class DeafToTheSecond(Keywords):
+    """It rules out `off` wherever it hears `on`."""
+
+    def score(self, batches):
+        for (scores,) in super().score(batches):
+            scores.intents[0, 1] *= -1 if scores.intents[0, 0] else 1
+            yield [scores]
+
+
+def test_a_request_that_leaves_no_trace_in_the_whole_utterance_is_doubted():
+    text = "turn on the fan and turn off the lamp"
+    (frame,) = Answerer(PIPELINE, DeafToTheSecond()).answer([text])
+    assert shown(frame) == "on fan; off lamp"
+    first, second = (each.confidence for each in answer(text).commands)
+    assert [each.confidence for each in frame.commands] == pytest.approx([first, 0.6 * second])
+
+
 def test_the_confidence_follows_how_often_commands_are_right():
     features = [1, 3.0, 0, 0, 0, 0, 1.0]
     assert Confidence.fit([]) == Confidence()

@@ -11,6 +11,7 @@ from allennlp_slu.pipeline.clauses.cuts import Cut, pieces_between
 from allennlp_slu.pipeline.clauses.forms import refusal_in, report_in
 from allennlp_slu.pipeline.clauses.pieces import Pieces
 from allennlp_slu.pipeline.stages.draft import Draft
+from allennlp_slu.pipeline.stages.intents import intent_probabilities
 from allennlp_slu.pipeline.stages.scope import raised
 from allennlp_slu.values.slot_type import Span
 
@@ -31,6 +32,9 @@ _BESIDE_CONTEXT = 1.0
 _BESIDE_A_REQUEST, _NO_REFERENT = 0.4, 0.7
 # The factor on the confidence of a request that may have been taken back, or may be two.
 _PERHAPS_TAKEN_BACK = _PERHAPS_SEVERAL = 0.6
+# If the undivided utterance gives a part's intent less than this probability, the part may be only
+# a fragment, and its confidence is multiplied by the factor.
+_NO_TRACE, _PERHAPS_A_FRAGMENT = 2e-4, 0.6
 
 
 def divide(draft: Draft, pipeline: "Pipeline") -> None:
@@ -54,6 +58,21 @@ def divide(draft: Draft, pipeline: "Pipeline") -> None:
                 is_refused = refusal_in(part.wording, 0, len(part.wording)) is not None
                 part.reason = None if is_refused else "out_of_scope"
         draft.divided = parts if len(parts) > 1 or parts[0].reason else []
+
+
+def doubt_fragments(draft: Draft, pipeline: "Pipeline") -> None:
+    """Lowers the confidence of a further request that only the division reveals.
+
+    Alone, the end of "I don't need my table, cancel it" is surely a plain "cancel". A real second
+    request usually leaves a trace in the scores of the whole utterance, and such a fragment none.
+    """
+    asking = [each for each in draft.divided if each.is_familiar and not each.reason]
+    if len(asking) < 2 or draft.logits is None:
+        return
+    chances = intent_probabilities(draft.logits, pipeline.labels.multi)
+    traces = {e for e, p in zip(pipeline.labels.intents, chances, strict=True) if p >= _NO_TRACE}
+    for part in (each for each in asking if each.match is None):
+        part.trust *= _PERHAPS_A_FRAGMENT if traces.isdisjoint(part.intent_names) else 1
 
 
 class _Division:
