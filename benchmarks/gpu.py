@@ -163,7 +163,9 @@ def main(args: argparse.Namespace) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--device", choices=["cuda", "cpu"], default="cuda")
+    parser.add_argument(
+        "--device", choices=["cuda", "cpu"], default="cuda", help="cpu tries the steps with no GPU"
+    )
     parser.add_argument(
         "--config",
         type=Path,
@@ -178,5 +180,7 @@ if __name__ == "__main__":
         help=f"the NAME in slu://NAME (default: the config's, or the bundled {BUNDLED_DATA} if the "
         "encoder is tiny or a folder)",
     )
-    parser.add_argument("--epochs", type=int, default=2)
+    parser.add_argument(
+        "--epochs", type=int, default=2, help="how long the config trains (default: 2)"
+    )
     main(parser.parse_args())

@@ -3,6 +3,7 @@
   data:: "home-assistant",
   encoder:: "sentence-transformers/all-MiniLM-L6-v2",
   calibrate:: true,
+  plain_decoding:: false,
   epochs:: 15,
   batch_size:: 16,
 }
