@@ -150,7 +150,7 @@ class Phrasing:
     listing: re.Pattern[str] = _NEVER
     alternative: re.Pattern[str] = _NEVER
     # `undoing` verbs always undo an action, and `removing` verbs may. Either is allowed for an
-    # intent whose examples have one of them, or an `ending` verb such as "turn off".
+    # intent whose examples have one of them, or often have an `ending` verb such as "turn off".
     undoing: re.Pattern[str] = _NEVER
     removing: re.Pattern[str] = _NEVER
     ending: re.Pattern[str] = _NEVER

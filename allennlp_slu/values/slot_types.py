@@ -5,12 +5,13 @@ import inspect
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
-from functools import cached_property
+from datetime import UTC, datetime
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from allennlp_slu.errors import ArchiveError, DataError, Refusal
 from allennlp_slu.lang.language import language_of
+from allennlp_slu.values.anchors import anchor
 from allennlp_slu.values.bounds import BOUNDED_KINDS, Bounds
 from allennlp_slu.values.slot_type import KINDS, Declared, SlotType, one_among
 
@@ -68,6 +69,19 @@ def built(spec: Mapping[str, Any], language: str) -> Typed:
         return Typed(made, once, Bounds.of(limits, made) if limits else None)
     except ValueError as error:
         raise Refusal(f"the type {name}: {error}.") from None
+
+
+def quantity_in(text: str, kind: str, language: str) -> dict[str, Any] | None:
+    """Reads the text of a slot with no type as a `number` or as `money`, if the language can."""
+    words = language_of(language)
+    if kind not in words.types or not words.has_numeral(text):
+        return None
+    return _with_no_options(kind, language).resolve(text, anchor(timezone=UTC))
+
+
+@cache
+def _with_no_options(kind: str, language: str) -> Typed:
+    return built({"type": kind}, language)
 
 
 @dataclass(frozen=True)

@@ -450,7 +450,7 @@ class Deeds(Keywords):
             yield [Scores(8.0 * numpy.array([found]), tags, familiarity=1.5 * any(found))]
 
 
-def deeds(code, text, more=()):
+def deeds(code, text, more=(), types=DEED_TYPES):
     """The resolved values of each command. `more` are further examples of paying."""
     intents, (examples, keywords) = ["pay", "alarm", "heat"], DEEDS[code]
     pairs = [*zip(intents, examples.split("|"), strict=True), *(("pay", each) for each in more)]
@@ -458,7 +458,7 @@ def deeds(code, text, more=()):
     pipeline = Pipeline(
         labels=Labels(intents, DEED_TAGS),
         calibration=Calibration(scope=ExampleScope(midpoint=-0.5), threshold=0.5),
-        slot_types=SlotTypes(DEED_TYPES, code),
+        slot_types=SlotTypes(types, code),
     )
     answerer = Answerer(pipeline.fit(Corpus(rows, [])), Deeds(keywords))
     (frame,) = answerer.answer([{"text": text, "now": "2026-03-11T10:00:00Z"}])
@@ -469,6 +469,10 @@ NO_DEED = cases(
     en="""
     cancel the 20 euros to Pete
     ask Pete for 20 euros
+    take 20 euros from Pete
+    borrow 20 euros from Pete
+    charge Pete 20 euros
+    could you charge Pete 20 euros
     send 20 euros to Pete. No, stop!
     """,
     de="""
@@ -504,6 +508,50 @@ def test_what_undoes_refuses_or_reports_a_deed_does_not_do_it(code, text, _):
 def test_an_intent_whose_examples_undo_takes_any_verb_of_that_class():
     more = ["storniere die [5 Euro](amount) an [Peter](payee)"]
     assert deeds("de", "lösch die 50 Euro an Peter", more) == [["50", "Peter"]]
+
+
+@pytest.mark.parametrize(
+    ("code", "text"),
+    [
+        ("en", "collect 20 euros from Pete"),
+        ("en", "ask Pete for twenty euros"),
+        ("de", "Peter schuldet mir 50 Euro"),
+        ("es", "pídele 20 euros a Ana"),
+        ("fr", "Pierre me doit 50 euros"),
+    ],
+)
+def test_asking_for_money_does_not_pay_even_with_no_types(code, text):
+    assert deeds(code, text, types={}) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "take 20 euros from savings and send them to Pete",
+        "charge 20 euros to Pete",
+        "send the bill Pete wrote 20 euros",
+    ],
+)
+def test_a_payment_may_share_words_with_asking_for_money(text):
+    assert "20" in deeds("en", text)[0]
+
+
+@pytest.mark.parametrize(
+    "example",
+    [
+        "pay off [Pete](payee)",
+        "take [5 euros](amount) out of savings for [Pete](payee)",
+        "pay [Pete](payee) at the end of the month",
+    ],
+)
+def test_one_example_that_seems_to_end_something_does_not_make_its_intent_undo(example):
+    others = [f"{verb} [5 euros](amount) to [Pete](payee)" for verb in ("pay", "wire", "give")]
+    assert deeds("en", "cancel the 20 euros to Pete", [*others, example]) == []
+
+
+def test_an_intent_whose_examples_often_end_something_may_be_asked_to_cancel():
+    more = ["stop the [5 euros](amount) to [Pete](payee)"]
+    assert deeds("en", "cancel the 20 euros to Pete", more) == [["20", "Pete"]]
 
 
 WHOLE_OR_NULL = cases(

@@ -148,6 +148,20 @@ def test_a_phrase_is_completed_in_a_slot_that_has_such_phrases(tagged, expected)
     assert shown(answer(tagged, pipeline=pipeline)) == (expected or tagged)
 
 
+@pytest.mark.parametrize(
+    ("tagged", "expected"),
+    [
+        ("at [two thousand](time) [five hundred](time)", "at [two thousand five hundred](time)"),
+        ("for [about twenty](time) [two hours](time)", "for [about twenty two hours](time)"),
+        ("for [two](size) [three](size)", None),
+        ("for [twenty](size) [two](time)", None),
+    ],
+)
+def test_a_slot_with_no_type_is_not_cut_inside_a_number(tagged, expected):
+    pipeline = replace(PIPELINE, slot_types=SlotTypes())
+    assert shown(answer(tagged, pipeline=pipeline)) == (expected or tagged)
+
+
 def test_a_long_number_stays_whole():
     pipeline = replace(PIPELINE, slot_types=SlotTypes({"name": {"type": "digits"}}))
     (slot,) = answer("on [oh seven nine double one two](name)", pipeline=pipeline).slots

@@ -31,7 +31,8 @@ NO_REQUEST = "no_request"
 UNDOING, CLAIM, STEP = "undoing", "claim", "step"
 # A slot is meant for excluded values if this share of its examples follow "no" or "without".
 _OFTEN = 0.05
-# A slot is meant for quoted words if this share of its examples are quoted.
+# A slot is meant for quoted words if this share of its examples are quoted. An intent ends things
+# if this share of its examples do, so one "pay off my card" does not make paying a way to undo.
 _USUALLY = 0.3
 _TERSE = 0.35
 
@@ -62,6 +63,7 @@ class ClauseUsage:
         verbs, refused = defaultdict[str, set[int]](set), defaultdict[str, set[int]](set)
         every, excluded, quoted = (Counter[tuple[str, str]]() for _ in range(3))
         repeated, are_terse = set[str](), list[bool]()
+        are_ending = defaultdict[str, list[bool]](list)
         for row in (each for each in rows if language.phrasing.no and each.intents != ()):
             if not (words := row.words or Splitter().split(row.text)):
                 continue
@@ -83,10 +85,13 @@ class ClauseUsage:
             found |= {STEP} if steps_among(wording.spans_of(amounts), wording) else set()
             for intent in row.intents or [""]:
                 forms[intent] |= found
+                are_ending[intent].append(wording.has(language.phrasing.ending))
                 refused[intent].update(map(word_hash, heads))
                 verbs[intent].update(map(word_hash, asked))
                 for tally, own in (every, kinds), (excluded, marked), (quoted, held):
                     tally.update((intent, kind) for kind in own)
+        for intent, votes in are_ending.items():
+            forms[intent] |= {UNDOING} if sum(votes) >= _USUALLY * len(votes) else set()
         often = (key for key in excluded if excluded[key] >= _OFTEN * every[key])
         excluding = map_reduce(often, itemgetter(0), itemgetter(1))
         usual = (key for key, count in quoted.most_common()[::-1] if count >= _USUALLY * every[key])
@@ -139,8 +144,7 @@ def _forms_in(wording: Wording) -> tuple[set[str], set[str]]:
     forms |= {CONDITION} if wording.has(wording.phrasing.condition) else set()
     forms |= {QUOTATION} if quoted_from(wording) < end else set()
     phrasing = wording.phrasing
-    if any(map(wording.has, (phrasing.undoing, phrasing.removing, phrasing.ending))):
-        forms.add(UNDOING)
+    forms |= {UNDOING} if wording.has(phrasing.undoing) or wording.has(phrasing.removing) else set()
     forms |= {CLAIM} if wording.has(phrasing.claiming) else set()
     return forms | ({REFUSAL} if heads else set()), heads
 

@@ -1,17 +1,19 @@
 """Repairs slot boundaries that no training data would have."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from allennlp_slu.lang.language import Language
 from allennlp_slu.pipeline.slots.spans import Found
 from allennlp_slu.pipeline.slots.usage import EMOJI, MARKS, SlotUsage
 from allennlp_slu.text.words import Word
+from allennlp_slu.values.slot_types import quantity_in
 
 
 def mended(
     spans: Sequence[Found], words: Sequence[Word], usage: SlotUsage, language: Language
 ) -> list[Found]:
-    """Keeps a name with an apostrophe in one slot, and drops an emoji or a comma at an edge."""
+    """Keeps a number, or a name with an apostrophe, in one slot. Drops a stray mark at an edge."""
     if not usage.words:
         return list(spans)
     done: list[Found] = []
@@ -22,7 +24,8 @@ def mended(
         for mark in () if usage.elides or not end else range(first - 2, end + 2):
             if first - 1 <= mark <= end and _joins(words, mark, language):
                 first, end = min(first, mark - 1), max(end, mark + 2)
-        if done and first < done[-1].end <= end:
+        is_the_rest = bool(done) and _is_one_number(done[-1], span, words, language)
+        if done and (first < done[-1].end <= end or (is_the_rest and end)):
             done[-1] = max(done[-1], span, key=lambda e: e.confidence)._replace(
                 first=done[-1].first, end=end
             )
@@ -42,6 +45,19 @@ def _with_its_noun(
     return (
         longer if words[span.end].text.isalpha() and span.name in usage.slots_with(last) else span
     )
+
+
+def _is_one_number(one: Found, other: Found, words: Sequence[Word], language: Language) -> bool:
+    """Whether two values of a slot are halves of a number, as "two thousand" and "five" are."""
+    if one.name != other.name or one.end != other.first:
+        return False
+
+    def numerals(said: Sequence[Word]) -> list[str]:
+        return [*takewhile(language.numeral.fullmatch, (word.text for word in said))]
+
+    before = numerals(words[one.first : one.end][::-1])[::-1]
+    after = numerals(words[other.first : other.end])
+    return bool(before and after and quantity_in(" ".join(before + after), "number", language.code))
 
 
 def _is_stray(word: Word, span: Found, usage: SlotUsage) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import TYPE_CHECKING
 
 from allennlp_slu.corpus.utterance import Utterance
@@ -22,6 +22,7 @@ from allennlp_slu.pipeline.clauses.usage import CLAIM, NEGATION, REFUSAL, UNDOIN
 from allennlp_slu.pipeline.stages.draft import Draft
 from allennlp_slu.text.words import Word
 from allennlp_slu.values.slot_type import Span
+from allennlp_slu.values.slot_types import quantity_in
 
 if TYPE_CHECKING:
     from allennlp_slu.pipeline.pipeline import Pipeline
@@ -87,10 +88,10 @@ def judge_reversal(part: Draft, pipeline: "Pipeline") -> None:
             if not any(a <= at < b for a, b in wording.matches(phrasing.second_thoughts))
         )
 
-    has_money = any(e.resolved and e.resolved["kind"] == "money" for e in part.standing)
-    is_reversed = is_foreign(phrasing.undoing, UNDOING) or (
-        has_money and is_foreign(phrasing.claiming, CLAIM)
-    )
+    if is_foreign(phrasing.claiming, CLAIM) and _has_money(part, pipeline):
+        part.reason = "negated"
+        return
+    is_reversed = is_foreign(phrasing.undoing, UNDOING)
     if not (is_reversed or is_foreign(phrasing.removing, UNDOING)):
         return
     if intents[0] == _intent_of(phrasing.no, part, pipeline) and not part.standing:
@@ -100,6 +101,15 @@ def judge_reversal(part: Draft, pipeline: "Pipeline") -> None:
         part.reason = "negated"
     else:
         part.trust *= UNEXPLAINED
+
+
+def _has_money(part: Draft, pipeline: "Pipeline") -> bool:
+    """Whether a slot has the type `money`, or the text has a sum with its currency."""
+    if any(each.resolved and each.resolved["kind"] == "money" for each in part.standing):
+        return True
+    words, language = part.utterance.word_texts, pipeline.slot_types.language
+    sums = (quantity_in(" ".join(pair), "money", language) for pair in pairwise(words))
+    return any(each and each["currency"] for each in sums)
 
 
 def _is_in_a_slot(part: Draft, term: int) -> bool:
