@@ -162,6 +162,22 @@ def test_a_slot_with_no_type_is_not_cut_inside_a_number(tagged, expected):
     assert shown(answer(tagged, pipeline=pipeline)) == (expected or tagged)
 
 
+@pytest.mark.parametrize(
+    ("shared", "its_own", "reason"), [(5, 1, None), (4, 0, "other_intent"), (5, 2, "other_intent")]
+)
+def test_an_intent_may_have_the_slots_of_one_on_the_same_subject(shared, its_own, reason):
+    intent, other = [*TRAINING][:2]
+    slots = {f"shared {n}": [intent, other] for n in range(shared)}
+    slots |= {f"own {n}": [intent] for n in range(its_own)} | {"name": [other]}
+    usage = replace(PIPELINE.slot_usage, intents=slots)
+    pipeline = replace(PIPELINE, slot_usage=usage, slot_types=SlotTypes(required={"name": True}))
+    (command,) = answer("under [Ines](name)", intent, pipeline=pipeline).commands
+    assert [(each.text, each.reason) for each in command.slots + command.rejected] == [
+        ("Ines", reason)
+    ]
+    assert pipeline.required_by(intent) == []
+
+
 def test_a_long_number_stays_whole():
     pipeline = replace(PIPELINE, slot_types=SlotTypes({"name": {"type": "digits"}}))
     (slot,) = answer("on [oh seven nine double one two](name)", pipeline=pipeline).slots

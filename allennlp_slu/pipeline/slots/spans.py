@@ -100,7 +100,7 @@ class Clues:
         return self._resolved[key]
 
     def suits(self, name: str) -> bool:
-        return name in self.expected or self.usage.suits(name, self.intents)
+        return name in self.expected or self.usage.may_suit(name, self.intents)
 
     def is_read_by_rules(self, name: str) -> bool:
         """Whether its type is one of the language's, and not a list, a pattern or a user's."""

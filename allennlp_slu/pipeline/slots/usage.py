@@ -6,9 +6,11 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import itemgetter
 
 import numpy
 import regex
+from more_itertools import map_reduce
 
 from allennlp_slu.corpus.utterance import Corpus, Expectation
 from allennlp_slu.corpus.word_split import fit_splitter
@@ -23,6 +25,8 @@ _RARE = 0.01
 _NEAR = 2
 # The key for words that are outside all slots.
 _OUTSIDE = ""
+# An intent has another's subject if this many of its slots, and this share, are the other's too.
+_MANY_SLOTS, _NEARLY_ALL = 5, 0.8
 
 
 def word_hash(word: str) -> int:
@@ -142,6 +146,28 @@ class SlotUsage:
     def suits(self, slot: str, intents: Collection[str]) -> bool:
         known = self.intents.get(slot)
         return not known or not intents or not set(known).isdisjoint(intents)
+
+    @cached_property
+    def _kin(self) -> dict[str, list[str]]:
+        """By intent, those that have nearly all of its many slots, and so the same subject."""
+        pairs = ((intent, slot) for slot, intents in self.intents.items() for intent in intents)
+        slots = map_reduce(pairs, itemgetter(0), itemgetter(1), set)
+        return {
+            intent: [
+                other
+                for other, theirs in slots.items()
+                if len(own & theirs) >= max(_MANY_SLOTS, _NEARLY_ALL * len(own))
+            ]
+            for intent, own in slots.items()
+        }
+
+    def may_suit(self, slot: str, intents: Collection[str]) -> bool:
+        """Whether these intents have the slot, or others on the same subject do.
+
+        The examples of asking for a fare cannot show every detail that a flight may have.
+        """
+        kin = (other for intent in intents for other in self._kin.get(intent, ()))
+        return self.suits(slot, [*intents, *kin])
 
     def asked(self, expectations: Iterable[Expectation | None]) -> Floats:
         """Encodes each `expect` over the known slots and intents, as a unit vector or 0."""

@@ -35,7 +35,13 @@ def _command(part: Draft, intent: Intent | None, whole: Draft, pipeline: "Pipeli
     words, name = part.utterance.words or (), None if intent is None else intent.name
     slots = part.standing
     if len(part.intents) > 1:
-        slots = [each for each in slots if pipeline.slot_usage.suits(each.name, [name or ""])]
+        usage, own = pipeline.slot_usage, [name or ""]
+        slots = [
+            each
+            for each in slots
+            if usage.suits(each.name, own)
+            or (usage.may_suit(each.name, own) and not usage.suits(each.name, part.intent_names))
+        ]
     filled = {each.name for each in slots if each.resolved or not isinstance(each, TypedSlot)}
     missing = [each for each in pipeline.required_by(name) if each not in filled]
     missing = [*dict.fromkeys([*missing, *part.missing])]

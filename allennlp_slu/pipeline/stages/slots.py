@@ -119,6 +119,6 @@ def _leanings(draft: Draft, pipeline: "Pipeline", types: Mapping[str, Typed]) ->
     leanings = dict.fromkeys(expected - closed - {*usage.expected_slots}, EXPECTED_BONUS)
     if not pipeline.decoding.plain:
         intents = draft.intent_names
-        foreign = (n for n in pipeline.labels.slots - expected if not usage.suits(n, intents))
+        foreign = (n for n in pipeline.labels.slots - expected if not usage.may_suit(n, intents))
         leanings |= dict.fromkeys(foreign, _OF_ANOTHER_INTENT)
     return numpy.array([leanings.get(name, 0.0) for name in names])

@@ -167,7 +167,7 @@ def reject_foreign(draft: Draft, pipeline: "Pipeline") -> None:
     expect, intents = draft.utterance.expect, draft.intent_names
     for index, slot in enumerate(draft.slots):
         is_asked = expect is not None and slot.name in expect.slots
-        if not (slot.reason or is_asked or pipeline.slot_usage.suits(slot.name, intents)):
+        if not (slot.reason or is_asked or pipeline.slot_usage.may_suit(slot.name, intents)):
             draft.slots[index] = replace(slot, reason="other_intent")
 
 
