@@ -1,4 +1,4 @@
-"""Chooses between the examples and fine-tuning. docs/examples.md has the dev scores behind it."""
+"""Chooses between the examples and fine-tuning. docs/results.md has the dev scores behind it."""
 
 from typing import NamedTuple
 

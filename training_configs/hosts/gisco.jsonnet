@@ -9,5 +9,10 @@
   voting:: true,
   intent_share:: if snips then 0.7 else 0.8,
   slot_loss_weight:: 1 - $.intent_share,
-  optimizer:: { type: "fused_adamw", amsgrad: true, weight_decay: if snips then 5e-4 else 1e-6 },
+  optimizer:: {
+    type: "fused_adamw",
+    [if $.learning_rate != 1e-3 then "lr"]: $.learning_rate,  // 1e-3 is its default.
+    amsgrad: true,
+    weight_decay: if snips then 5e-4 else 1e-6,
+  },
 }

@@ -28,7 +28,8 @@
 
   // With `false`, the optimizer and schedule are the paper's, and not those of our other configs.
   our_schedule:: $.transformer,
-  optimizer:: { type: "adam", lr: 1e-3, weight_decay: 1e-6 },
+  learning_rate:: if $.our_schedule then super.learning_rate else 1e-3,
+  optimizer:: { type: "adam", lr: $.learning_rate, weight_decay: 1e-6 },
 
   // Batches of like length are quicker, but in the multi-intent data their rows also have like
   // numbers of intents.

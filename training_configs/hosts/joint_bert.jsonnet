@@ -2,6 +2,6 @@
 (import "host.libsonnet") + {
   transformer:: true,
   encoder:: "google-bert/bert-base-uncased",
-  word_encoder:: { type: "slu_bilstm", width: 256, dropout: 0.4 },
+  word_encoder:: { type: "slu_bilstm", width: 256, dropout: 0.4 },  // Unused unless `transformer:: false`.
   interaction:: { type: "joint_bert" },
 }
