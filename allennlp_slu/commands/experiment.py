@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
     devices = [device_number(str(name).strip()) for name in names] or [-1]
     packages = args.include_package or []
     with contextlib.redirect_stdout(sys.stderr):
-        import_packages(packages)
+        import_packages(["allennlp_slu.research", *packages])
     threads = max(1, torch.get_num_threads() // len(devices))
     try:
         failed = run_grid(grid, args.output.expanduser(), devices, threads, packages)

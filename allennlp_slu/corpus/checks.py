@@ -153,16 +153,19 @@ def _slots(row: Utterance) -> str:
     return " ".join(named) or "no slots"
 
 
+def text_key(row: Utterance) -> str:
+    """Equal for rows that repeat each other, and empty for a blank one."""
+    # The same text may mean something else after another question.
+    return (text := folded(row.text)) and (text if row.expect is None else f"{text}\n{row.expect}")
+
+
 def _repeated_texts(parts: Sequence[NamedCorpus]) -> Iterator[Finding]:
     # For each text: its first row and, where that lacks intents or slots, the first with them.
     first: dict[str, tuple[str, Utterance]] = {}
     firsts: dict[tuple[str, str], Utterance] = {}
     for split, row in _rows(parts):
-        if not (text := folded(row.text)):
+        if not (text := text_key(row)):
             continue
-        text += (
-            "" if row.expect is None else f"\n{row.expect}"
-        )  # The same text may mean something else after another question.
         if text not in first:
             first[text] = split, row
             continue

@@ -78,13 +78,18 @@ _CATALOGUE = {
 }
 
 
-def find(address: str) -> Split:
-    """Where the split is on this machine, downloading it first if need be."""
+def name_and_split(address: str) -> tuple[str, str]:
     name, _, split = address.removeprefix(SCHEME).partition("/")
     if name not in _CATALOGUE or split not in SPLITS:
         raise DataError(
             f"Unknown data {address}. Write {SCHEME}NAME/SPLIT, where NAME is one of "
             f"{', '.join(_CATALOGUE)} and SPLIT is one of {', '.join(SPLITS)}."
         )
+    return name, split
+
+
+def find(address: str) -> Split:
+    """Where the split is on this machine, downloading it first if need be."""
+    name, split = name_and_split(address)
     locate, variant = _CATALOGUE[name]
     return locate(variant, split)

@@ -21,7 +21,7 @@ from allennlp_slu.storage.archives import write_archive
 from allennlp_slu.storage.run_folder import ARCHIVE
 from allennlp_slu.storage.stored_files import FOLDER
 from allennlp_slu.storage.whole_files import write_whole
-from allennlp_slu.training.data_record import corpus_of
+from allennlp_slu.training.data_record import corpus_of, overlap_of
 from allennlp_slu.training.scores import report_examples, report_test
 from allennlp_slu.values.slot_types import SlotTypes
 
@@ -52,7 +52,7 @@ def train_from_examples(config: dict[str, Any], place: Path, types: SlotTypes) -
     if test.utterances:
         counts = FrameCounts.of(Answerer(pipeline, network).answer_labelled(test.utterances))
         counts.report_unseen(pipeline.labels)
-        metrics |= report_test(counts.scores())
+        metrics |= report_test(counts.scores(), overlap_of(config))
     files = archive_files(config, pipeline, network.encoder)
     loose = {name: content for name, content in files.items() if not name.startswith(FOLDER)}
     for name, content in (loose | {"metrics.json": json.dumps(metrics, indent=2).encode()}).items():

@@ -69,7 +69,18 @@ def calibration_metrics(answers: Iterable[Answer], calibration: Calibration) -> 
     }
 
 
-def report_test(scores: Mapping[str, Any]) -> dict[str, Any]:
+def describe_overlap(overlap: Mapping[str, int] | None) -> str:
+    """For the counts of `overlap_of`. It is empty if the test rows are all new."""
+    names = {"train": "training", "validation": "validation"}
+    if not overlap or not (shared := [split for split in names if overlap[split]]):
+        return ""
+    parts = " and ".join(f"the {names[split]} data has {overlap[split]:,}" for split in shared)
+    return f"Of the {overlap['test']:,} test rows, {parts}, so the test scores may be too high."
+
+
+def report_test(scores: Mapping[str, Any], overlap: Mapping[str, int] | None) -> dict[str, Any]:
+    if news := describe_overlap(overlap):
+        say(news)
     say(f"Test scores:\n{describe(scores, '', every=True)}")
     return {f"test_{name}": value for name, value in scores.items()}
 

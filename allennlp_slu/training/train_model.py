@@ -20,7 +20,7 @@ from allennlp_slu.models import JointSlu, SluExamples, SluModel
 from allennlp_slu.storage import unfinished
 from allennlp_slu.storage.run_folder import VALIDATED_WEIGHTS, discard_partial_checkpoints
 from allennlp_slu.training.calibration import calibrate, reset_pipeline
-from allennlp_slu.training.data_record import corpus_of
+from allennlp_slu.training.data_record import corpus_of, overlap_of
 from allennlp_slu.training.progress import Progress
 from allennlp_slu.training.recovery import ExactRecovery
 from allennlp_slu.training.scores import describe, report_test
@@ -40,6 +40,7 @@ class SluTrainModel(TrainModel):
     # What calibration needs. It is kept from the start, since the files may be edited meanwhile.
     _rows: tuple[list[Utterance], list[Utterance]]
     _config: dict[str, Any]
+    _overlap: dict[str, int] | None
 
     @classmethod
     def from_params(cls, params: Params, **extras: Any) -> "SluTrainModel":
@@ -50,6 +51,7 @@ class SluTrainModel(TrainModel):
             discard_partial_checkpoints(Path(extras["serialization_dir"]))
         config = params.duplicate().params
         run = super().from_params(params, **extras)
+        run._overlap = overlap_of(config) if run.evaluate_on_test else None
         if run._calibrates():
             run._rows = (
                 corpus_of(config, "train").utterances,
@@ -117,7 +119,8 @@ class SluTrainModel(TrainModel):
             if self._calibrates():
                 metrics.update(calibrate(archive, self._config, *self._rows, folder))
             if tests:
-                metrics.update(report_test(self._score_test_data(archive, cuda_device)))
+                scores = self._score_test_data(archive, cuda_device)
+                metrics.update(report_test(scores, self._overlap))
         dump_metrics(str(Path(self.serialization_dir, "metrics.json")), metrics, log=True)
 
     def _score_test_data(self, archive: Archive, cuda_device: int) -> dict[str, Any]:

@@ -1,10 +1,13 @@
 import json
+import re
+import shutil
 
 import pytest
 import torch
 
 import allennlp_slu
 from allennlp_slu.recipes.hidden_fields import check_hidden_fields
+from allennlp_slu.training.configs import evaluated
 from tests import tiny
 from tests.running import allennlp_command, new_process, slu_command, train, warm_process
 
@@ -140,6 +143,7 @@ def test_a_misspelt_hidden_field_is_refused(config, tmp_path):
 
 def test_hidden_fields_that_are_read_pass(tmp_path, caplog):
     own = "(import 'allennlp_slu/recipe.libsonnet') + {epoch:: 2, epochs:: 2 * self.epoch}"
+    own += " + {data:: 'atis'}"
     (file := tmp_path / "own.jsonnet").write_text(own)
     shipped = [*tiny.CONFIGS.rglob("*.jsonnet"), *tiny.ROOT.glob("fixtures/releases/*/*.jsonnet")]
     for each in file, *shipped:
@@ -148,6 +152,67 @@ def test_hidden_fields_that_are_read_pass(tmp_path, caplog):
     file.write_text(own + " + {patience:: 3}")
     check_hidden_fields(str(file))
     assert "nothing reads the field `patience::`" in caplog.text
+
+
+RECIPE, GL_GIN = "allennlp_slu/recipe.libsonnet", tiny.CONFIGS / "hosts/gl_gin.jsonnet"
+PATHS = "train_data_path: 'a', validation_data_path: null, test_data_path: null"
+
+
+@pytest.mark.parametrize(
+    ("base", "fields", "unused"),
+    [
+        (RECIPE, "fuser:: 'x', mask:: 'full', parser:: {type: 'random'}", "fuser mask parser"),
+        (RECIPE, "syntax:: true, fuser:: 'x', parser+:: {model: 'x'}", ""),
+        (RECIPE, "data:: 'snips', epochs:: 10", "data"),
+        (RECIPE, "method:: 'examples', epochs:: 3", "epochs"),
+        (GL_GIN, "learning_rate:: 0.05, encoder:: 'x', blend:: true", "encoder blend"),
+        (GL_GIN, "decoder_learning_rate:: 1", "decoder_learning_rate"),
+        (GL_GIN, "transformer:: true, optimizer:: {type: 'sgd'}", "optimizer"),
+    ],
+)
+def test_a_real_field_that_has_no_effect_is_named(base, fields, unused, tmp_path, caplog):
+    (file := tmp_path / "c.jsonnet").write_text(f"(import '{base}') + {{{PATHS}, {fields}}}")
+    check_hidden_fields(str(file))
+    assert re.findall(r"the field `(\w+)::` with these settings", caplog.text) == unused.split()
+
+
+def test_a_grids_field_counts_where_it_is_set_also_over_a_checkouts_recipe(tmp_path):
+    (tmp_path / "allennlp_slu").mkdir()
+    shutil.copy(tiny.ROOT / RECIPE, tmp_path / RECIPE)
+    (file := tmp_path / "g.jsonnet").write_text(f"""local base = (import '{RECIPE}') {{{PATHS}}};
+      {{seeds: [1], data: {{d: {{a: base {{syntax:: true, fuser:: 'gate'}},
+      b: base {{fuser:: 'gate'}}}}}}}}""")
+    result = slu_command("experiment", file, "-o", tmp_path / "out")
+    assert re.findall(r"line (\d): nothing reads the field `fuser::`", result.err) == ["3"]
+
+
+@pytest.mark.parametrize("method", ["auto", "examples", "fine-tune"])
+@pytest.mark.parametrize("intent", [{"intent": "go"}, {}])
+def test_a_config_from_init_has_no_field_to_warn_of(
+    method, intent, sentence_bert, tmp_path, caplog
+):
+    slots = [{"name": "city", "start": 3, "end": 7}]
+    rows = [{"text": f"to {city}", "slots": slots, **intent} for city in ("rome", "oslo")]
+    data, file = tiny.write_jsonl(tmp_path / "d.jsonl", rows), tmp_path / "c.jsonnet"
+    options = "--method", method, "--encoder", sentence_bert
+    assert slu_command("init", "--train", data, "-o", file, *options).code == 0
+    check_hidden_fields(str(file))
+    assert "nothing reads" not in caplog.text
+
+
+@pytest.mark.parametrize("host", sorted(GL_GIN.parent.glob("*.jsonnet")), ids=lambda p: p.stem)
+def test_the_learning_rate_reaches_a_hosts_own_optimizer(host):
+    config = evaluated(f"(import '{host}') + {{transformer:: false, learning_rate:: 0.05}}")
+    assert config["trainer"]["optimizer"]["lr"] == 0.05
+
+
+def test_a_run_says_how_many_test_rows_it_has_seen(start, tmp_path):
+    rows = [{"text": text, "intent": text[0]} for text in ("a b", "b c", "a d", "b e")]
+    tiny.write_jsonl(tmp_path / "train.jsonl", rows[:2])
+    tiny.write_jsonl(tmp_path / "test.jsonl", rows[1:])
+    paths = "train_data_path: 'train.jsonl', validation_data_path: 'test.jsonl'"
+    result = start(f"{{{paths}, test_data_path: 'test.jsonl'}}")
+    assert "Of the 3 test rows, the training data has 1 and the validation data has 3" in result.out
 
 
 def test_a_dry_run_does_not_block_the_real_one(config, tmp_path):

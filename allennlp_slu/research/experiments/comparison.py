@@ -5,10 +5,13 @@ import statistics
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from allennlp_slu.research.experiments.fairness import Notes
 from allennlp_slu.research.experiments.folder import EXPERIMENT_VERSION
 from allennlp_slu.research.experiments.grid import Grid
 
 SPLITS = ("dev", "test")
+# Scores that are closer than this are equal.
+ROUNDING = 1e-9
 
 # For each data set, method and seed: a cell's scores, or {"error": why it failed}.
 Outcomes = Mapping[tuple[str, str, int], dict[str, Any]]
@@ -17,14 +20,17 @@ Outcomes = Mapping[tuple[str, str, int], dict[str, Any]]
 def paired_difference(
     scores: Mapping[int, float], baseline: Mapping[int, float]
 ) -> dict[str, Any] | None:
-    """The mean difference over the seeds that both have, and its 95% t-interval."""
+    """The mean difference over the seeds that both have, and its 95% t-interval.
+
+    Differences that are all equal give no estimate of their variance, and so no interval.
+    """
     from scipy.stats import t
 
     differences = [scores[seed] - baseline[seed] for seed in scores if seed in baseline]
     if not differences:
         return None
     mean, count, interval = statistics.fmean(differences), len(differences), None
-    if count > 1:
+    if max(differences) - min(differences) > ROUNDING:
         margin = float(t.ppf(0.975, count - 1)) * statistics.stdev(differences) / math.sqrt(count)
         interval = [mean - margin, mean + margin]
     return {"mean": mean, "interval": interval, "pairs": count}
@@ -54,7 +60,7 @@ def _headline(rows: Mapping[str, Sequence[dict[str, Any]]]) -> list[str]:
     return ours or sorted(names - {"loss"} or names)
 
 
-def compare(grid: Grid, outcomes: Outcomes) -> dict[str, Any]:
+def compare(grid: Grid, outcomes: Outcomes, notes: Notes) -> dict[str, Any]:
     """The content of results.json. Cells that have yet to run are left out."""
     data = {}
     for name in grid.data:
@@ -70,15 +76,17 @@ def compare(grid: Grid, outcomes: Outcomes) -> dict[str, Any]:
         methods = {}
         for method, cells in rows.items():
             baseline = [] if grid.baseline in (None, method) else rows[str(grid.baseline)]
+            note = notes.get((name, method), {})
+            pairs = {s: [] if s in note.get("other_rows", ()) else baseline for s in SPLITS}
             summaries = {
                 split: {
-                    metric: _summary(scores, _by_seed(baseline, split, metric))
+                    metric: _summary(scores, _by_seed(pairs[split], split, metric))
                     for metric in metrics
                     if (scores := _by_seed(cells, split, metric))
                 }
                 for split in SPLITS
             }
-            methods[method] = {**summaries, "cells": cells}
+            methods[method] = {**summaries, **note, "cells": cells}
         data[name] = {"metrics": metrics, "methods": methods}
     settings = {"version": EXPERIMENT_VERSION, "seeds": grid.seeds, "baseline": grid.baseline}
     return {**settings, "data": data}

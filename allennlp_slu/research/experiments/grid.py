@@ -1,13 +1,13 @@
 """A grid file: methods on data sets, each with several seeds."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from allennlp_slu.errors import SluError
 from allennlp_slu.recipes.hidden_fields import check_hidden_fields
 
-_KEYS = ("seeds", "baseline", "data", "metrics")
+_KEYS = ("seeds", "baseline", "data", "metrics", "repeats")
 _SEED_KEYS = ("random_seed", "numpy_seed", "pytorch_seed")
 # NumPy's bound.
 _SEED_LIMIT = 2**32
@@ -31,6 +31,8 @@ class Grid:
     data: dict[str, dict[str, dict[str, Any]]]
     baseline: str | None = None
     metrics: list[str] | None = None
+    # The methods that are meant to equal another.
+    repeats: Sequence[str] = ()
 
     def cells(self) -> Iterator[Cell]:
         """Seed by seed, so that a grid that is stopped early has whole comparisons."""
@@ -73,6 +75,8 @@ def _problem(grid: Any) -> str | None:
         return "`seeds` repeats a seed, which would make the spread look smaller than it is."
     if grid.get("metrics") is not None and not _is_list_of(str, grid["metrics"]):
         return '`metrics` must list names, such as ["intent_accuracy"].'
+    if grid.get("repeats", []) != [] and not _is_list_of(str, grid["repeats"]):
+        return "`repeats` must list the names of methods."
     if (problem := _names_problem("data", grid["data"])) is not None:
         return problem
     for data, methods in grid["data"].items():

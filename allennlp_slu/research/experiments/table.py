@@ -1,10 +1,12 @@
 """A comparison as Markdown."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from allennlp_slu.research.experiments.comparison import SPLITS
+from allennlp_slu.research.experiments.comparison import ROUNDING, SPLITS
+from allennlp_slu.training.scores import describe_overlap
 
 
 def literal(text: str) -> str:
@@ -40,9 +42,9 @@ def difference_text(summary: dict[str, Any] | None, scale: int) -> str:
     if summary is None or (difference := summary["difference"]) is None:
         return ""
     mean = _number(difference["mean"], scale, "+")
-    if difference["interval"] is None:
+    low, high = difference["interval"] or (0, 0)
+    if high - low <= 10 * ROUNDING:  # Earlier releases stored an interval for equal differences.
         return mean
-    low, high = difference["interval"]
     text = f"{mean} ({_number(low, scale, '+')} to {_number(high, scale, '+')})"
     return f"**{text}**" if low > 0 or high < 0 else text
 
@@ -64,6 +66,20 @@ def _rows(methods: dict[str, Any], metric: str, planned: int) -> Iterator[list[s
         yield texts
 
 
+def cautions(results: dict[str, Any]) -> Iterator[str]:
+    """Methods with the same fault share a line."""
+    for name, data in results["data"].items():
+        methods = defaultdict(list)
+        for method, row in data["methods"].items():
+            methods[describe_overlap(row.get("overlap"))].append(method)
+            for split in row.get("other_rows", ()):
+                methods[
+                    f"The {split} rows are not those of {next(iter(data['methods']))}, so the "
+                    f"{split} scores cannot be compared, and no difference is shown."
+                ].append(method)
+        yield from (f"{name} / {', '.join(methods[news])}: {news}" for news in methods if news)
+
+
 def markdown(results: dict[str, Any]) -> str:
     seeds, baseline = results["seeds"], results["baseline"]
     legend = f"Mean ± standard deviation over the seeds {', '.join(map(str, seeds))}."
@@ -71,8 +87,11 @@ def markdown(results: dict[str, Any]) -> str:
     if baseline is not None:
         legend += f" A difference is from {literal(baseline)}, with its 95% paired t-interval."
         legend += " It is bold if that leaves out 0."
+        legend += " With one seed, or the same difference for each, there is no interval."
     header = ["Method", "Seeds", "Dev", "Dev difference", "Test", "Test difference"]
     parts, failures = [legend], []
+    if warnings := [f"- {literal(each)}" for each in cautions(results)]:
+        parts += ["## Cautions", "\n".join(warnings)]
     for name, data in results["data"].items():
         for metric in data["metrics"]:
             parts.append(f"## {literal(name)}: {literal(metric)}")

@@ -14,6 +14,8 @@ from collections.abc import Generator, Iterable, Sequence
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
+from tqdm import tqdm
+
 from allennlp_slu.research.experiments.folder import CellFolder
 
 _SECONDS_TO_END = 20
@@ -29,6 +31,8 @@ def _end_with_the_parent() -> None:
 def _work(pipe: Connection, device: int, threads: int, packages: Sequence[str]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent hears it too, and ends this.
     threading.Thread(target=_end_with_the_parent, daemon=True).start()
+    # Its own lock is a semaphore, which Python reports as leaked when this process is killed.
+    tqdm.set_lock(threading.RLock())
     import torch
 
     from allennlp_slu.errors import mistake_in

@@ -9,7 +9,7 @@ from scipy.stats import ttest_rel
 from allennlp_slu.research.experiments.comparison import compare, paired_difference
 from allennlp_slu.research.experiments.grid import Grid
 from allennlp_slu.research.experiments.plot import draw
-from allennlp_slu.research.experiments.table import markdown
+from allennlp_slu.research.experiments.table import difference_text, markdown
 
 
 def results(baseline="plain", **scores):
@@ -22,7 +22,7 @@ def results(baseline="plain", **scores):
         for name, values in scores.items()
         for seed, value in enumerate(values, start=1)
     }
-    return compare(grid, outcomes)
+    return compare(grid, outcomes, {})
 
 
 def test_a_hand_worked_table():
@@ -30,7 +30,7 @@ def test_a_hand_worked_table():
     table = markdown(results(new=[0.81, 0.84, 0.87], plain=[0.80, 0.82, 0.84]))
     assert table.splitlines()[-2:] == [
         "| plain | 3 | 50.0 ± 0.0 |  | 82.0 ± 2.0 |  |",
-        "| new | 3 | 50.0 ± 0.0 | +0.0 (+0.0 to +0.0) | 84.0 ± 3.0 | +2.0 (-0.5 to +4.5) |",
+        "| new | 3 | 50.0 ± 0.0 | +0.0 | 84.0 ± 3.0 | +2.0 (-0.5 to +4.5) |",
     ]
     clear = markdown(results(new=[0.70, 0.721, 0.74], plain=[0.80, 0.82, 0.84]))
     assert "**-10.0 (-10.1 to -9.8)**" in clear
@@ -43,7 +43,17 @@ def test_the_interval_is_scipys(pairs):
     if len({a - b for a, b in pairs}) > 1:
         assert found["interval"] == pytest.approx([*ttest_rel(first, second).confidence_interval()])
     else:
-        assert found["interval"] == [first[0] - second[0]] * 2
+        assert found["interval"] is None
+
+
+def test_equal_differences_have_no_interval_and_are_not_bold():
+    # As floats, these differences are not quite equal.
+    compared = results(new=[0.3, 0.8, 0.9], plain=[0.2, 0.7, 0.8])
+    summary = compared["data"]["toy"]["methods"]["new"]["test"]["intent_accuracy"]
+    assert summary["difference"]["interval"] is None
+    assert markdown(compared).endswith(" | +10.0 |\n")
+    stored = {"difference": {"mean": 0.04, "interval": [0.04 - 1e-16, 0.04 + 1e-16], "pairs": 3}}
+    assert difference_text(stored, 100) == "+4.0"
 
 
 def test_only_seeds_that_both_have_are_paired_and_the_gaps_are_shown():

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -12,7 +13,7 @@ import allennlp_slu
 from allennlp_slu.research.experiments.folder import CellFolder, cell_folders, opened
 from allennlp_slu.research.experiments.grid import Cell
 from tests import tiny
-from tests.running import slu_command, train, warm_process, warm_start
+from tests.running import BIN, slu_command, train, warm_process, warm_start
 
 TROUBLE = """
 import os, pathlib, signal, time
@@ -39,18 +40,18 @@ def grid(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     Path("trouble.py").write_text(TROUBLE)
 
-    def write(seeds=(1, 2), **methods):
+    def write(seeds=(1, 2), more="{}", **methods):
         rows = ", ".join(f"{name}: {config}" for name, config in methods.items())
-        text = f"{{seeds: {list(seeds)}, baseline: 'plain', data: {{trec: {{{rows}}}}}}}"
+        text = f"{{seeds: {list(seeds)}, baseline: 'plain', data: {{trec: {{{rows}}}}}}} + {more}"
         Path("grid.jsonnet").write_text(text)
         return "experiment", "grid.jsonnet", "-o", "out"
 
     return write
 
 
-def cells(folder="out"):
+def cells(folder="out", name="trec"):
     """The scores of each method, by seed."""
-    (data,) = json.loads(Path(folder, "results.json").read_text())["data"].values()
+    data = json.loads(Path(folder, "results.json").read_text())["data"][name]
     return {name: row["cells"] for name, row in data["methods"].items()}
 
 
@@ -76,6 +77,7 @@ def test_a_grid_runs_past_failures_and_then_reruns_only_what_changed(grid, confi
     assert Path("out/results.png").read_bytes().startswith(b"\x89PNG")
     kept = sorted(each.name for each in Path("out/cells/trec/sat/seed-7").iterdir())
     assert kept == [
+        "code.json",
         "config.json",
         "data_record.json",
         "log.txt",
@@ -90,15 +92,14 @@ def test_a_grid_runs_past_failures_and_then_reruns_only_what_changed(grid, confi
       test_data_path: self.train_data_path,
     }}"""
     longer = config("{epochs:: 2}")
-    result = warm_process(
-        "allennlp-slu", *grid(plain=plain, sat=longer, classifier=stock, seeds=[7])
-    )
+    home = f"{{data+: {{home: {{plain: {stock}}}}}}}"
+    result = warm_process("allennlp-slu", *grid(plain=plain, sat=longer, seeds=[7], more=home))
     assert (result.code, "3 cells: 1 done, 2 to run" in result.err) == (0, True), result.err
     second = cells()
     assert second["plain"] == first["plain"]
     assert second["sat"][0]["epochs"] == 2
-    assert "accuracy" in second["classifier"][0]["test"]
-    assert "label" in tiny.read_jsonl(Path("out/cells/trec/classifier/seed-7/predictions.jsonl"))[0]
+    assert "accuracy" in cells(name="home")["plain"][0]["test"]
+    assert "label" in tiny.read_jsonl(Path("out/cells/home/plain/seed-7/predictions.jsonl"))[0]
 
     # That cell came second in its process, and is still the run that its seed gives alone.
     train(f"{longer} + {{seed:: 7}}", Path("alone").absolute())
@@ -145,7 +146,8 @@ def wait_until(condition):
 
 def test_a_killed_experiment_leaves_no_process_and_resumes_within_its_cell(grid, config):
     lingering = config("{syntax:: false, epochs:: 3, trainer+: {callbacks: [{type: 'linger'}]}}")
-    command = [*grid(plain=lingering, same=lingering, seeds=[1]), "--include-package", "trouble"]
+    twice = grid(plain=lingering, same=lingering, seeds=[1], more="{repeats: ['same']}")
+    command = [*twice, "--include-package", "trouble"]
     with warm_start("allennlp-slu", *command):
         wait_until(Path("lingering").exists)
         assert "Another experiment is running" in slu_command(*command).err
@@ -154,6 +156,22 @@ def test_a_killed_experiment_leaves_no_process_and_resumes_within_its_cell(grid,
     assert "resuming after epoch 1" in Path("out/cells/trec/plain/seed-1/log.txt").read_text()
     (resumed,), (whole,) = cells().values()
     assert (resumed["dev"], resumed["test"]) == (whole["dev"], whole["test"])
+
+
+def test_an_interrupted_experiment_says_only_how_to_resume(grid, config):
+    lingering = config("{syntax:: false, epochs:: 3, trainer+: {callbacks: [{type: 'linger'}]}}")
+    command = [BIN / "allennlp-slu", *grid(plain=lingering), "--include-package", "trouble"]
+    with subprocess.Popen(
+        command,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        try:
+            wait_until(Path("lingering").exists)
+        finally:
+            process.send_signal(signal.SIGINT)
+        assert process.communicate()[1].endswith("To resume, run the same command.\n")
 
 
 def test_the_guides_own_parts_run_in_a_grid_outside_a_clone(bert, parser, tmp_path, monkeypatch):
@@ -169,9 +187,14 @@ def test_the_guides_own_parts_run_in_a_grid_outside_a_clone(bert, parser, tmp_pa
     command = ["experiment", "grid.jsonnet", "-o", "out", "--include-package", "my_parts"]
     result = warm_process("allennlp-slu", *command, forks=False)
     assert (result.code, "Warning" in result.err) == (0, False), result.err
-    found = cells(tmp_path / "out")
+    found = cells(tmp_path / "out", "home")
     assert list(found) == ["dcfm", "cosine", "residual"]
     assert len({cell["test"]["loss"] for each in found.values() for cell in each}) == 3
+    stored = {
+        name: json.loads(Path(f"out/cells/home/{name}/seed-1/code.json").read_text())
+        for name in found
+    }
+    assert [list(each) for each in stored.values()] == [[], ["my_parts"], ["my_parts"]]
 
 
 @pytest.mark.parametrize(
@@ -184,6 +207,8 @@ def test_the_guides_own_parts_run_in_a_grid_outside_a_clone(bert, parser, tmp_pa
         ("{seeds: 3, data: {a: {b: C}}}", "must list whole numbers"),
         ("{seeds: [-1], data: {a: {b: C}}}", "must list whole numbers"),
         ("{seeds: [1, 1], data: {a: {b: C}}}", "repeats a seed"),
+        ("{seeds: [1], repeats: 'b', data: {a: {b: C}}}", "`repeats` must list"),
+        ("{seeds: [1], data: {a: {b: C, c: C {random_seed: 2}}}}", "b and c would train equal"),
         ("{seeds: [1], data: {a: {}}}", "`data.a` must be an object"),
         ("{seeds: [1], data: {a: C}}", "`data.a.trainer` is not a training config"),
         ("{seeds: [1], data: {a: {b: C, B: C}}}", "letter case"),
@@ -214,7 +239,7 @@ def test_a_folder_that_is_not_ours_and_a_missing_device_are_refused(grid):
 def test_no_name_leaves_its_folder_or_shares_anothers(tmp_path):
     names = ["..", ".", "a/b", "a%2Fb", "/etc", "a b", "a_b", "x[1]*", "é"]
     with opened(tmp_path):
-        paths = {CellFolder(tmp_path, Cell(n, n, 1, {}), None).path.resolve() for n in names}
+        paths = {CellFolder(tmp_path, Cell(n, n, 1, {}), None, {}).path.resolve() for n in names}
     assert len(paths) == len(names)
     assert {path.parents[2] for path in paths} == {tmp_path / "cells"}
     assert not any("[" in path.parent.name for path in paths)

@@ -1,5 +1,7 @@
 """Every cell of every shipped grid builds, with tiny parts, and gives a loss."""
 
+import contextlib
+import itertools
 import json
 import re
 
@@ -7,6 +9,7 @@ import pytest
 from allennlp.commands.train import TrainModel
 from allennlp.common import Params
 
+from allennlp_slu.research.experiments.fairness import check_grid
 from allennlp_slu.research.experiments.grid import read_grid
 from tests import tiny
 
@@ -41,6 +44,11 @@ def built():
 def test_shipped_grid(name, shrink, built, tmp_path):
     grid = read_grid(str(tiny.CONFIGS / f"grids/{name}.jsonnet"))
     assert grid.baseline is not None
+    with contextlib.chdir(tmp_path):
+        for data, split in itertools.product(grid.data, ("train", "dev", "test")):
+            (written := tmp_path / "runs/structure_data" / data).mkdir(parents=True, exist_ok=True)
+            tiny.write_jsonl(written / f"{split}.jsonl", [{"text": split, "intent": "go"}])
+        assert not any("other_rows" in note for note in check_grid(grid).values())
     for number, cell in enumerate(each for each in grid.cells() if each.seed == grid.seeds[0]):
         # test_structure_data.py checks the rows of these tasks.
         text = re.sub(WRITTEN.format(cell.data), r"slu://atis/\1", shrink(cell.config))
