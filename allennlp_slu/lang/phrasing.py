@@ -161,7 +161,7 @@ class Phrasing:
     target: re.Pattern[str] = _NEVER
     # By form, the starts of clauses that ask for nothing. Each has a group `verb`. A group `name`
     # must not match a common word, nor `subject` a verb. After a group `plan`, the verb may be in
-    # its plain form.
+    # its plain form. A group `object` must have an amount, and follow a past tense or a `plan`.
     reports: Mapping[str, re.Pattern[str]] = field(default_factory=dict)
 
     def stems(self, word: str) -> set[str]:

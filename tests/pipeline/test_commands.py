@@ -349,6 +349,7 @@ def test_a_long_list_of_requests_takes_few_runs_of_the_network():
         ("I was thinking about turning on the fan", "not_a_request"),
         ("I'll turn on the fan myself", "not_a_request"),
         ("Ines turned on the fan", "not_a_request"),
+        ("lamp dim 20%", "dim lamp 20"),
         ("the fan is on", "not_a_request"),
         ("can I turn on the fan", "on fan"),
         ("stop turning on the fan", "negated"),

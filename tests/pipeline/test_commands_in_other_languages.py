@@ -474,12 +474,17 @@ NO_DEED = cases(
     charge Pete 20 euros
     could you charge Pete 20 euros
     send 20 euros to Pete. No, stop!
+    Pete sent 20 euros
+    Pete sent me €20, in euros
+    Pete already sent twenty euros
+    Pete will send 20 euros
     """,
     de="""
     Storniere die 50 Euro an Peter
     lösch den Wecker morgen um sieben
     fordere 20 Euro von Peter an
     Peter schuldet mir 50 Euro
+    Peter hat 20 Euro überwiesen
     """,
     es="""
     en la vida le pagues 20 euros a Ana
@@ -489,12 +494,15 @@ NO_DEED = cases(
     pídele 20 euros a Ana
     Ana me debe 50 euros
     Pagó 20 euros a Ana
+    Ana me pagó 20 euros
+    Ana va a pagar 20 euros
     ¿Has pagado 20 euros a Ana?
     """,
     fr="""
     Envoie 20 euros à Pierre. Non, stop !
     supprime l'alarme de sept heures
     Pierre me doit 50 euros
+    Pierre m'a envoyé 20 euros
     T'as envoyé 20 euros à Pierre ?
     """,
 )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
+from unicodedata import category
 
 from allennlp_slu.pipeline.clauses.wording import Wording
 from allennlp_slu.values.slot_type import Span
@@ -139,13 +140,23 @@ def _verbs_of(form: str, match: re.Match[str], wording: Wording, clause: Span) -
         )
     if "name" in groups:
         is_a_name = groups["name"] not in language.common | language.verbs
-        return ({verb} if groups["plan"] else stems) & language.verbs if is_a_name else set()
+        if not is_a_name or (groups.get("object") and not _tells_of_an_amount(match, wording)):
+            return set()
+        return ({verb} if groups["plan"] else stems) & language.verbs
     # In "kids bedroom light off", "kids" is not a subject.
     is_a_verb = verb in phrasing.irregular or verb.endswith(phrasing.past_endings)
     is_a_verb = is_a_verb or not language.verbs.isdisjoint({verb, *stems})
     if form == OTHERS and not is_a_verb and wording.terms[clause[0]] not in phrasing.subjects:
         return set()
     return stems if form == PAST else {verb, *stems}
+
+
+def _tells_of_an_amount(match: re.Match[str], wording: Wording) -> bool:
+    """Whether a short clause is like "Ines paid me $40", and unlike "alarm set 7 am"."""
+    language, verb = wording.language, wording.span_of(match, "verb")[0]
+    is_past = wording.is_past(verb) and match["verb"] not in language.verbs
+    has_a_sum = any(category(each) == "Sc" for each in match["object"])
+    return bool(is_past or match["plan"]) and (has_a_sum or language.has_numeral(match["object"]))
 
 
 def _has_an_order(wording: Wording, first: int, end: int) -> bool:
