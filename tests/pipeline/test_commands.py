@@ -123,6 +123,17 @@ def test_an_utterance_is_divided_into_its_requests(text, expected):
     assert shown(answer(text)) == expected
 
 
+@pytest.mark.parametrize("mark", ["", "?", " ?", ".", "?!"])
+@pytest.mark.parametrize("tail", ["and alarm", ", alarm", "and smoke alarm"])
+def test_a_final_mark_makes_no_request_of_a_fragment(tail, mark):
+    frame = answer(f"can you remind me about dinner {tail}{mark}")
+    assert (len(frame.commands), frame.unanswered) == (1, [])
+
+
+def test_a_question_of_its_own_is_a_request_without_a_verb():
+    assert shown(answer("turn on the fan. Alarm?")) == "on fan; unset"
+
+
 @pytest.mark.parametrize(
     "refusal",
     [

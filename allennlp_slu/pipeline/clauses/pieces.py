@@ -24,6 +24,7 @@ _IN_A_SLOT, _BEFORE_A_REQUEST = 2.0, 0.25
 # In log odds: the cost of a cut before an "it" with no earlier slot, the bonus between two
 # requests, and the cost otherwise.
 _NO_REFERENT, _TWO_REQUESTS, _NO_REQUEST = 0.5, 0.3, 0.25
+_SENTENCE_MARKS = frozenset(".?!¿¡")
 
 
 class Pieces:
@@ -112,10 +113,19 @@ class Pieces:
             return True
         refused = refusal_in(self.wording, *piece) if piece[0] > 0 else None
         # One word that is no verb and no value is most often part of a list.
-        is_a_word = len(said) == 1 and not (self.names_in(piece) or self.wording.asks(*piece))
+        is_a_word = sum(term not in _SENTENCE_MARKS for term in said) == 1
+        is_a_word = is_a_word and not (self.names_in(piece) or self._asks(piece))
         return not (is_a_word or self._is_idle(piece)) or (
             refused is not None and refused.head != A_THING
         )
+
+    def _asks(self, piece: Span) -> bool:
+        """A question mark belongs to its whole sentence, not to the "fur" of "hair and fur?"."""
+        (first, end), terms = piece, self.wording.terms
+        if first > 0 and terms[first - 1] not in _SENTENCE_MARKS:
+            while end > first and terms[end - 1] in _SENTENCE_MARKS:
+                end -= 1
+        return self.wording.asks(first, end)
 
     def has_verb(self, piece: Span) -> bool:
         """Whether it has a verb, or a word that acts as one, such as the end of "the fan off"."""
@@ -127,7 +137,7 @@ class Pieces:
     def is_a_request(self, piece: Span) -> bool:
         """Whether it has the form of a request, and not of a statement or a fragment."""
         wording, phrasing, rest = self.wording, self.wording.phrasing, self._rest(piece)
-        if wording.asks(*piece) or (self._awaits_a_reply and phrasing.replies & {*rest[:1]}):
+        if self._asks(piece) or (self._awaits_a_reply and phrasing.replies & {*rest[:1]}):
             return True
         last = [term for term in wording.terms[slice(*piece)] if term not in phrasing.trailing][-1:]
         places = wording.language.prepositions - phrasing.particles
